@@ -1,0 +1,129 @@
+import { cdk8s, javascript, typescript } from 'projen';
+
+/** Folders that esbuild bundles. jsii never sees them. */
+const BUNDLED_FOLDERS = ['lib/kube', 'lib/controller', 'lib/cli'];
+
+const project = new cdk8s.ConstructLibraryCdk8s({
+  name: 'cdk8s-prometheus',
+  description: 'Prometheus on Kubernetes as cdk8s constructs: a monitor that cannot work fails the build',
+  keywords: ['cdk8s', 'kubernetes', 'monitoring', 'prometheus'],
+  license: 'Apache-2.0',
+  author: 'The cdk8s-prometheus authors',
+  authorOrganization: true,
+  authorAddress: 'https://github.com/cdk8s-prometheus',
+  repositoryUrl: 'https://github.com/cdk8s-prometheus/cdk8s-prometheus.git',
+  defaultReleaseBranch: 'main',
+
+  projenrcTs: true,
+  projenrcTsOptions: { runner: typescript.TypeScriptRunner.tsx() },
+  projenVersion: '0.104.9',
+  packageManager: javascript.NodePackageManager.NPM,
+  minNodeVersion: '20.16.0',
+  workflowNodeVersion: '22',
+  jsiiVersion: '6.0.25',
+  typescriptVersion: '~6.0.0',
+  cdk8sVersion: '2.70.106',
+  constructsVersion: '10.5.1',
+
+  srcdir: 'lib',
+  libdir: 'build',
+  entrypoint: 'build/lib/index.js',
+  bin: { 'cdk8s-prometheus': 'bundles/cli.js' },
+  excludeTypescript: BUNDLED_FOLDERS.map((folder) => `${folder}/**`),
+  tsconfig: {
+    compilerOptions: { rootDir: '.', inlineSourceMap: false, inlineSources: false },
+    include: ['imports/**/*.ts'],
+  },
+
+  peerDeps: ['cdk8s-plus-28@^2.5.6'],
+  bundledDeps: [
+    '@sinclair/typebox@^0.34.52',
+    're2js@^2.10.0',
+    '@prometheus-io/lezer-promql@^0.315.0',
+    '@lezer/lr@^1',
+    '@lezer/highlight@^1',
+  ],
+  devDeps: [
+    '@grafana/grafana-foundation-sdk@0.0.21',
+    '@kubernetes/client-node@1.4.0',
+    '@swc/core@^1',
+    '@swc/jest@^0.2.39',
+    '@types/jest@^30',
+    '@eslint/js@^9',
+    'bcryptjs@^3',
+    'cdk8s-cli@^2.207.60',
+    'cdk8s-plus-33@^2.5.57',
+    'esbuild@^0.28.2',
+    'eslint@^9',
+    'fast-check@^4',
+    'jest@^30',
+    'tsx@^4',
+    'typescript-eslint@^8',
+    'yaml@^2',
+  ],
+
+  // Configured in jest.config.js and eslint.config.mjs. projen's own tasks update snapshots and fix, so cannot fail.
+  jest: false,
+  eslint: false,
+  prettier: true,
+  prettierOptions: { settings: { printWidth: 120, singleQuote: true } },
+  sampleCode: false,
+  docgen: false,
+  depsUpgrade: false,
+  pullRequestTemplate: false,
+  bumpPackage: 'commit-and-tag-version@^12',
+  githubOptions: { pullRequestLint: false, mergify: false },
+  publishToPypi: { distName: 'cdk8s-prometheus', module: 'cdk8s_prometheus' },
+  gitignore: ['/bundles/', 'dist/', '/.cache/'],
+});
+
+// Later versions of jsii-rosetta need Node 22.
+project.deps.removeDependency('jsii-rosetta');
+project.addDevDeps('jsii-rosetta@6.0.17');
+
+project.package.addField('files', ['.jsii', 'build', 'bundles']);
+
+const bundle = project.addTask('bundle', {
+  description: 'Bundle the sidecar and the command line',
+  exec: 'tsx scripts/bundle.ts',
+});
+project.preCompileTask.spawn(bundle);
+
+project.addTask('generate', {
+  description: 'Write every generated source file',
+  exec: 'tsx scripts/generate.ts',
+});
+
+project.addTask('start', {
+  description: 'Synthesize examples/quickstart',
+  steps: [{ spawn: bundle.name }, { exec: 'tsx scripts/start.ts' }],
+});
+
+project.testTask.spawn(bundle);
+project.testTask.exec('jest --selectProjects unit --ci', { receiveArgs: true });
+
+project.addTask('test:e2e', {
+  description: 'Test against real programs and a real cluster',
+  steps: [{ spawn: bundle.name }, { exec: 'bash test/e2e/run', receiveArgs: true }],
+});
+
+project.addTask('bench', {
+  description: 'Run the benchmarks, or those that are named',
+  steps: [{ spawn: bundle.name }, { exec: 'tsx test/bench/run.ts', receiveArgs: true }],
+});
+
+project.addTask('lint', {
+  description: 'Run ESLint and check the formatting',
+  steps: [{ exec: 'eslint --max-warnings 0 .' }, { exec: 'prettier --check "**/*.{ts,js,mjs}"' }],
+});
+
+project.addTask('typecheck', {
+  description: 'Check the types of the source',
+  exec: 'tsc -p tsconfig.source.json',
+});
+
+for (const generated of ['/build/', '/bundles/', '/imports/', 'dist/']) {
+  project.prettier?.addIgnorePattern(generated);
+}
+
+project.synth();

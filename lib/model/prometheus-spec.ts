@@ -1,0 +1,1 @@
+export type PrometheusSpec = Record<string, unknown>;

@@ -1,0 +1,14 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+
+/** Repeats `attempt` until it stops throwing; at the deadline, throws its last error. */
+export async function eventually<T>(attempt: () => T | Promise<T>, seconds = 120, pauseMs = 500): Promise<T> {
+  const deadline = Date.now() + seconds * 1000;
+  for (;;) {
+    try {
+      return await attempt();
+    } catch (error) {
+      if (Date.now() > deadline) throw error;
+    }
+    await sleep(pauseMs);
+  }
+}
