@@ -1,0 +1,86 @@
+import { ApiObject } from 'cdk8s';
+import type { Construct } from 'constructs';
+import { type Address, parseAddress } from './address';
+import type {
+  ExposureOptions,
+  HttpRouteExposureOptions,
+  IngressExposureOptions,
+  OpenShiftRouteExposureOptions,
+} from './options';
+import { type Backend, httpRoute, ingress, openShiftRoute, type Refuse, type RoutingObject } from './routes';
+
+/** How a UI is reached from outside the cluster. It also sets the workload's external URL and route prefix. */
+export class Exposure {
+  /**
+   * An Ingress.
+   *
+   * @param url Where users reach the UI, such as `https://metrics.example.com/prometheus`.
+   */
+  public static ingress(url: string, options: IngressExposureOptions = {}): Exposure {
+    return new Exposure('ingress', url, options, (at, to, refuse) => ingress(at, options, to, refuse));
+  }
+
+  /**
+   * An HTTPRoute of the Gateway API.
+   *
+   * @param url Where users reach the UI, such as `https://metrics.example.com/prometheus`.
+   */
+  public static httpRoute(url: string, options: HttpRouteExposureOptions): Exposure {
+    return new Exposure('httpRoute', url, options, (at, to, refuse) => httpRoute(at, options, to, refuse));
+  }
+
+  /**
+   * An OpenShift Route.
+   *
+   * @param url Where users reach the UI, such as `https://prometheus.apps.example.com`.
+   */
+  public static openShiftRoute(url: string, options: OpenShiftRouteExposureOptions = {}): Exposure {
+    return new Exposure('openShiftRoute', url, options, (at, to, refuse) => openShiftRoute(at, options, to, refuse));
+  }
+
+  /** Where users reach the UI, with no slash at the end. */
+  public readonly externalUrl: string;
+  /** The path under which the workload serves, also inside the cluster: `/`, or one like `/prometheus`. */
+  public readonly routePrefix: string;
+
+  private readonly address: Address;
+
+  private constructor(
+    factory: string,
+    url: string,
+    private readonly options: ExposureOptions,
+    private readonly render: (at: Address, to: Backend, refuse: Refuse) => RoutingObject[],
+  ) {
+    const address = parseAddress(url);
+    if (typeof address === 'string') throw new Error(`Exposure.${factory}: url: ${address}`);
+    this.address = address;
+    this.externalUrl = address.url;
+    this.routePrefix = address.path;
+  }
+
+  /**
+   * Emits the routing objects beneath a workload.
+   *
+   * @internal
+   */
+  public _expose(workload: Construct, backend: Backend): void {
+    const refuse: Refuse = (option, message) => {
+      throw new Error(`${workload.node.path}: exposure.${option}: ${message}`);
+    };
+    if (!backend.authenticated && !this.options.allowUnauthenticated) {
+      refuse(
+        'allowUnauthenticated',
+        `${this.externalUrl} would ask for no password; set this to true if your gateway authenticates, or if you mean it`,
+      );
+    }
+    for (const { apiVersion, kind, annotations, spec } of this.render(this.address, backend, refuse)) {
+      const metadata = {
+        name: backend.service,
+        namespace: backend.namespace,
+        labels: { ...backend.labels, ...this.options.labels },
+        annotations: { ...annotations, ...this.options.annotations },
+      };
+      new ApiObject(workload, kind, { apiVersion, kind, metadata, spec });
+    }
+  }
+}

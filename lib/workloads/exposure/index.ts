@@ -1,0 +1,7 @@
+export { Exposure } from './exposure';
+export type {
+  ExposureOptions,
+  HttpRouteExposureOptions,
+  IngressExposureOptions,
+  OpenShiftRouteExposureOptions,
+} from './options';

@@ -1,0 +1,104 @@
+import type { Address } from './address';
+import type { HttpRouteExposureOptions, IngressExposureOptions, OpenShiftRouteExposureOptions } from './options';
+
+/** The Service behind an exposure. The routing object takes its name. */
+export interface Backend {
+  readonly service: string;
+  /** Absent for the chart's. */
+  readonly namespace?: string;
+  readonly port: number;
+  readonly portName: string;
+  readonly labels?: Record<string, string>;
+  /** Whether it speaks TLS. */
+  readonly tls: boolean;
+  /** Whether it asks for a password itself. */
+  readonly authenticated: boolean;
+}
+
+export interface RoutingObject {
+  readonly apiVersion: string;
+  readonly kind: string;
+  readonly annotations?: Record<string, string>;
+  readonly spec: object;
+}
+
+/** Throws, for one option of the exposure. */
+export type Refuse = (option: string, message: string) => never;
+
+export function ingress(at: Address, options: IngressExposureOptions, to: Backend, refuse: Refuse): RoutingObject[] {
+  if (options.tlsSecretName !== undefined && !at.https) {
+    refuse('tlsSecretName', `"${options.tlsSecretName}" is of no use for ${at.url}; make the URL https`);
+  }
+  const backend = { service: { name: to.service, port: { name: to.portName } } };
+  const spec = {
+    ingressClassName: options.className,
+    tls: at.https ? [{ hosts: [at.host], secretName: options.tlsSecretName }] : undefined,
+    rules: [{ host: at.host, http: { paths: [{ path: at.path, pathType: 'Prefix', backend }] } }],
+  };
+  // Ingress has no field for a backend's protocol, so each controller has a word of its own.
+  const annotations = {
+    'nginx.ingress.kubernetes.io/backend-protocol': 'HTTPS',
+    'haproxy.org/server-ssl': 'true',
+    'alb.ingress.kubernetes.io/backend-protocol': 'HTTPS',
+  };
+  return [{ apiVersion: 'networking.k8s.io/v1', kind: 'Ingress', annotations: to.tls ? annotations : undefined, spec }];
+}
+
+export function httpRoute(
+  at: Address,
+  options: HttpRouteExposureOptions,
+  to: Backend,
+  refuse: Refuse,
+): RoutingObject[] {
+  const { gateway, gatewayNamespace, listener, backendCaConfigMapName: ca } = options;
+  if (!gateway) refuse('gateway', 'is empty; name the Gateway to attach to');
+  if (to.tls && ca === undefined) {
+    refuse('backendCaConfigMapName', 'is missing; the workload speaks TLS, so name a ConfigMap with its "ca.crt"');
+  }
+  if (!to.tls && ca !== undefined) {
+    refuse('backendCaConfigMapName', `"${ca}" is of no use, since the workload speaks plain HTTP; remove it`);
+  }
+  const apiVersion = 'gateway.networking.k8s.io/v1';
+  const matches = [{ path: { type: 'PathPrefix', value: at.path } }];
+  const route = {
+    parentRefs: [{ name: gateway, namespace: gatewayNamespace, sectionName: listener }],
+    hostnames: [at.host],
+    rules: [{ matches, backendRefs: [{ name: to.service, port: to.port }] }],
+  };
+  const policy = {
+    targetRefs: [{ group: '', kind: 'Service', name: to.service, sectionName: to.portName }],
+    validation: {
+      hostname: to.namespace === undefined ? to.service : `${to.service}.${to.namespace}.svc`,
+      caCertificateRefs: [{ group: '', kind: 'ConfigMap', name: ca }],
+    },
+  };
+  return [
+    { apiVersion, kind: 'HTTPRoute', spec: route },
+    ...(to.tls ? [{ apiVersion, kind: 'BackendTLSPolicy', spec: policy }] : []),
+  ];
+}
+
+export function openShiftRoute(
+  at: Address,
+  options: OpenShiftRouteExposureOptions,
+  to: Backend,
+  refuse: Refuse,
+): RoutingObject[] {
+  if (to.tls && !at.https) refuse('url', `${at.url} cannot lead to a workload that speaks TLS; make the URL https`);
+  if (!to.tls && options.backendCaCertificate !== undefined) {
+    refuse('backendCaCertificate', 'is of no use, since the workload speaks plain HTTP; remove it');
+  }
+  const tls = {
+    termination: to.tls ? 'reencrypt' : 'edge',
+    insecureEdgeTerminationPolicy: 'Redirect',
+    destinationCACertificate: options.backendCaCertificate,
+  };
+  const spec = {
+    host: at.host,
+    path: at.path === '/' ? undefined : at.path,
+    to: { kind: 'Service', name: to.service },
+    port: { targetPort: to.portName },
+    tls: at.https ? tls : undefined,
+  };
+  return [{ apiVersion: 'route.openshift.io/v1', kind: 'Route', spec }];
+}
