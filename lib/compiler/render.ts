@@ -1,0 +1,44 @@
+import type { Base, Fragment, Section } from './fragment';
+import type { Resolver } from './reference';
+import { type Config, fill, quote, toTemplate } from './template';
+
+/**
+ * The text of prometheus.yml: JSON, with one job a line. The order of the fragments does not matter.
+ * Those of the base count only where they are passed too.
+ */
+export function renderConfig(base: Base, fragments: readonly Fragment[], resolve: Resolver): string {
+  const ordered = [...fragments].sort((a, b) => compareText(a.key, b.key));
+  const entriesOf = (section: Section): string[] =>
+    ordered
+      .filter((fragment) => fragment.section === section)
+      .flatMap((fragment) => fragment.entries.map((entry) => fill(entry, resolve)));
+  const fieldsOf = (config: Config): string[] =>
+    Object.entries(config)
+      .filter(([, value]) => value !== undefined)
+      .map(([key, value]) => `${quote(key)}:${fill(toTemplate(value), resolve)}`);
+  const ruleFiles = ordered.flatMap(({ ruleFile }) => (ruleFile ? [quote(ruleFile.path)] : []));
+
+  const { alerting, ...settings } = base.settings;
+  const alertingFields = [
+    ...fieldsOf({ ...(alerting as Config) }),
+    ...list('alertmanagers', entriesOf('alertmanagers')),
+  ];
+  const sections = [
+    ...fieldsOf(settings),
+    ...list('rule_files', ruleFiles),
+    ...(alertingFields.length > 0 ? [`"alerting":{${alertingFields.join(',')}}`] : []),
+    ...list('remote_write', entriesOf('remote_write')),
+    ...list('remote_read', entriesOf('remote_read')),
+    ...list('scrape_configs', entriesOf('scrape_configs')),
+  ];
+  return `{\n${sections.join(',\n')}\n}\n`;
+}
+
+function list(key: string, items: readonly string[]): string[] {
+  return items.length === 0 ? [] : [`"${key}":[\n  ${items.join(',\n  ')}\n]`];
+}
+
+/** Orders by code unit, whatever the locale. */
+export function compareText(a: string, b: string): number {
+  return a < b ? -1 : Number(a > b);
+}

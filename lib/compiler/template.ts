@@ -1,0 +1,66 @@
+import { Reference, type Resolver } from './reference';
+
+/** Part of Prometheus's configuration. It may hold references; fields that are `undefined` are left out. */
+export type Config = { [key: string]: unknown };
+
+/** Serialised configuration with a hole for each reference. */
+export type Template = readonly (string | Reference)[];
+
+// YAML refuses these characters, or takes them for line breaks, where JSON leaves them bare.
+const UNSAFE_IN_YAML = /[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g;
+const LONE_SURROGATE = /\p{Surrogate}/gu;
+/** YAML looks for the colon of a key only this far, unless the key is marked with `?`. */
+const LONGEST_PLAIN_KEY = 1000;
+
+/** A string literal that JSON and YAML read alike. */
+export function quote(text: string): string {
+  return JSON.stringify(text.replace(LONE_SURROGATE, '\ufffd')).replace(
+    UNSAFE_IN_YAML,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+}
+
+/** Serialises as one line of JSON that Prometheus's YAML parser reads faithfully. Keys are sorted. */
+export function toTemplate(root: unknown): Template {
+  const template: (string | Reference)[] = [];
+  let pending: string[] = [];
+  const write = (value: unknown): void => {
+    if (value instanceof Reference) {
+      template.push(pending.join(''), value);
+      pending = [];
+    } else if (typeof value === 'string') {
+      pending.push(quote(value));
+    } else if (Array.isArray(value)) {
+      pending.push('[');
+      value.forEach((item, index) => {
+        if (index > 0) pending.push(',');
+        write(item);
+      });
+      pending.push(']');
+    } else if (typeof value === 'object' && value !== null) {
+      writeFields(value as Config);
+    } else {
+      pending.push(JSON.stringify(value ?? null));
+    }
+  };
+  const writeFields = (fields: Config): void => {
+    const keys = Object.keys(fields).filter((key) => fields[key] !== undefined);
+    pending.push('{');
+    keys.sort().forEach((key, index) => {
+      const literal = quote(key);
+      pending.push(`${index > 0 ? ',' : ''}${literal.length > LONGEST_PLAIN_KEY ? '? ' : ''}${literal}:`);
+      write(fields[key]);
+    });
+    pending.push('}');
+  };
+  write(root);
+  return [...template, pending.join('')];
+}
+
+export function referencesIn(template: Template): Reference[] {
+  return template.filter((part) => part instanceof Reference);
+}
+
+export function fill(template: Template, resolve: Resolver): string {
+  return template.map((part) => (typeof part === 'string' ? part : quote(resolve(part)))).join('');
+}
