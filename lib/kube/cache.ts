@@ -1,0 +1,211 @@
+import { isDeepStrictEqual } from 'node:util';
+import { Backoff, jitter, pause } from './backoff';
+import type { KubeClient } from './client';
+import { hasStatus, MalformedError } from './errors';
+import type { KubeObject, Query } from './resources';
+
+/** `forbidden` (403) and `absent` (404: no such resource type) are answers, and leave the cache empty. */
+export type CacheState = 'pending' | 'ready' | 'forbidden' | 'absent';
+
+export interface CacheTiming {
+  /** Between polls, and between asking again after a 403 or a 404. */
+  readonly pollMs: number;
+  /** The longest watch. It bounds how long a silent connection or a revoked grant goes unnoticed. */
+  readonly watchSeconds: number;
+  readonly firstRetryMs: number;
+  readonly longestRetryMs: number;
+}
+
+export interface CacheOptions<Raw, T> extends Query {
+  /** Only the object of this name. It is polled where `get` is allowed but `list` is not. */
+  readonly name?: string;
+  /** What to keep of an object, or `undefined` for nothing. A change that this hides is not reported. */
+  readonly project: (object: Raw) => T | undefined;
+  /** Called after a change of the contents, of `state` or of `polling`. */
+  readonly onChange: () => void;
+  /** Called for each failure that is no answer. The cache keeps its contents and tries again. */
+  readonly onError?: (error: unknown) => void;
+  readonly timing?: Partial<CacheTiming>;
+}
+
+const TIMING: CacheTiming = { pollMs: 4000, watchSeconds: 60, firstRetryMs: 250, longestRetryMs: 10_000 };
+/** A watch that ends sooner than this was no success, whatever it delivered. */
+const HEALTHY_WATCH_MS = 1000;
+const WATCH_FAILURES_BEFORE_LIST = 5;
+const LONGEST_DOUBT_MS = 60_000;
+
+/** Follows a collection by list and watch, from its construction until `stop`, through any fault. */
+export class Cache<T, Raw extends KubeObject = KubeObject> {
+  state: CacheState = 'pending';
+  /** Whether `watch` is forbidden, so that changes are found by asking again. */
+  polling = false;
+  /** When the contents were last known to be current, in epoch milliseconds; at first, when the cache was made. */
+  syncedAt = Date.now();
+
+  private items = new Map<string, T>();
+  private resourceVersion?: string;
+  private watchFailures = 0;
+  private doubtingSince?: number;
+  private readonly query: Query;
+  private readonly timing: CacheTiming;
+  private readonly backoff: Backoff;
+  private readonly stopping = new AbortController();
+  private readonly signal = this.stopping.signal;
+
+  constructor(
+    private readonly client: KubeClient,
+    private readonly options: CacheOptions<Raw, T>,
+  ) {
+    const { resource, namespace, name, labelSelector } = options;
+    const fieldSelector = name === undefined ? options.fieldSelector : `metadata.name=${name}`;
+    this.query = { resource, namespace, labelSelector, fieldSelector };
+    this.timing = { ...TIMING, ...options.timing };
+    this.backoff = new Backoff(this.timing.firstRetryMs, this.timing.longestRetryMs);
+    void this.run();
+  }
+
+  get answered(): boolean {
+    return this.state !== 'pending';
+  }
+
+  /** A value keeps its identity for as long as its projection is unchanged. */
+  values(): T[] {
+    return [...this.items.values()];
+  }
+
+  get(name: string, namespace = this.query.namespace): T | undefined {
+    return this.items.get(keyOf({ name, namespace }));
+  }
+
+  stop(): void {
+    this.stopping.abort();
+  }
+
+  private async run(): Promise<void> {
+    while (!this.signal.aborted) {
+      try {
+        if (this.resourceVersion === undefined) await this.load();
+        if (this.resourceVersion !== undefined) await this.watch(this.resourceVersion);
+        if (this.resourceVersion !== undefined) continue;
+        this.backoff.reset();
+        await pause(jitter(this.timing.pollMs), this.signal);
+      } catch (error) {
+        if (this.signal.aborted) return;
+        if (!hasStatus(error, 410)) this.options.onError?.(error);
+        await pause(this.backoff.next(error), this.signal);
+      }
+    }
+  }
+
+  private async load(): Promise<void> {
+    let answer = await this.ask();
+    if (answer.state !== 'ready' && answer.state !== this.state) {
+      await this.demandReadyServer();
+      answer = await this.ask();
+    }
+    this.doubtingSince = undefined;
+    const { state, items = new Map<string, T>(), resourceVersion } = answer;
+    const polling = state === 'ready' && (resourceVersion === undefined || this.polling);
+    const same = items.size === this.items.size && [...items].every(([key, item]) => this.items.get(key) === item);
+    const changed = !same || state !== this.state || polling !== this.polling;
+    Object.assign(this, { state, items, polling, resourceVersion, watchFailures: 0, syncedAt: Date.now() });
+    if (changed) this.notify();
+  }
+
+  private async ask(): Promise<{ state: CacheState; items?: Map<string, T>; resourceVersion?: string }> {
+    const { signal, options } = this;
+    const items = new Map<string, T>();
+    try {
+      try {
+        let resourceVersion: string | undefined;
+        for await (const page of this.client.pages<Raw>(this.query, { signal })) {
+          for (const object of page.items) this.put(items, object);
+          resourceVersion = page.resourceVersion;
+        }
+        return { state: 'ready', items, resourceVersion };
+      } catch (error) {
+        if (!hasStatus(error, 403) || options.name === undefined) throw error;
+        const object = await this.client.get<Raw>({ ...this.query, name: options.name }, { signal });
+        if (object) this.put(items, object);
+        return { state: 'ready', items };
+      }
+    } catch (error) {
+      if (!hasStatus(error, 403, 404)) throw error;
+      return { state: error.status === 403 ? 'forbidden' : 'absent' };
+    }
+  }
+
+  /** An API server that is starting denies what it will allow once it has read its roles and CRDs. */
+  private async demandReadyServer(): Promise<void> {
+    this.doubtingSince ??= Date.now();
+    if (Date.now() - this.doubtingSince > LONGEST_DOUBT_MS) return;
+    try {
+      await this.client.text('/readyz', { signal: this.signal });
+    } catch (error) {
+      if (!hasStatus(error, 404)) throw error;
+    }
+  }
+
+  private async watch(resourceVersion: string): Promise<void> {
+    const started = Date.now();
+    const seconds = Math.ceil(jitter(this.timing.watchSeconds));
+    const options = { resourceVersion, seconds, signal: this.signal, onOpen: () => this.setPolling(false) };
+    try {
+      for await (const { type, object } of this.client.watch<Raw>(this.query, options)) {
+        const changed =
+          type === 'DELETED'
+            ? this.items.delete(keyOf(object.metadata))
+            : type !== 'BOOKMARK' && this.put(this.items, object);
+        this.resourceVersion = object.metadata.resourceVersion;
+        this.syncedAt = Date.now();
+        if (changed) this.notify();
+      }
+      if (Date.now() - started < Math.min(HEALTHY_WATCH_MS, seconds * 500)) throw new Error('the watch ended at once');
+      this.syncedAt = Date.now();
+      this.watchFailures = 0;
+      this.backoff.reset();
+    } catch (error) {
+      if (Date.now() - started > this.timing.longestRetryMs) this.backoff.reset();
+      const lostTrack = error instanceof MalformedError || hasStatus(error, 403, 404, 410, 504);
+      if (lostTrack || ++this.watchFailures >= WATCH_FAILURES_BEFORE_LIST) this.resourceVersion = undefined;
+      if (!hasStatus(error, 403, 404)) throw error;
+      // Only a list can tell a lost grant from one that lacks the verb `watch`.
+      await this.load();
+      if (this.state === 'ready' && error.status === 403) this.setPolling(true);
+      this.resourceVersion = undefined;
+    }
+  }
+
+  /** Returns whether the projection differs from the cached one. */
+  private put(into: Map<string, T>, object: Raw): boolean {
+    let key: string;
+    let fresh: T | undefined;
+    try {
+      key = keyOf(object.metadata);
+      fresh = this.options.project(object);
+    } catch (error) {
+      // One object that cannot be read must not hide the others.
+      this.options.onError?.(error);
+      return false;
+    }
+    if (fresh === undefined) return into.delete(key);
+    const known = this.items.get(key);
+    const same = known !== undefined && isDeepStrictEqual(known, fresh);
+    into.set(key, same ? known : fresh);
+    return !same;
+  }
+
+  private setPolling(polling: boolean): void {
+    if (polling === this.polling) return;
+    this.polling = polling;
+    this.notify();
+  }
+
+  private notify(): void {
+    if (!this.signal.aborted) this.options.onChange();
+  }
+}
+
+function keyOf({ namespace = '', name }: { namespace?: string; name: string }): string {
+  return `${namespace}/${name}`;
+}

@@ -1,0 +1,183 @@
+import type { IncomingMessage } from 'node:http';
+import type { Connection } from './connection';
+import { ApiError, hasStatus, MalformedError } from './errors';
+import { readLines, readText, send } from './http';
+import { pathOf, type Address, type Collection, type KubeObject, type Query } from './resources';
+
+export interface RequestOptions {
+  readonly method?: string;
+  readonly params?: Record<string, string | undefined>;
+  readonly body?: unknown;
+  readonly contentType?: string;
+  readonly deadlineMs?: number;
+  readonly signal?: AbortSignal;
+}
+
+export type CallOptions = Pick<RequestOptions, 'deadlineMs' | 'signal'>;
+
+export interface Page<T> {
+  readonly items: T[];
+  readonly resourceVersion: string;
+}
+
+export interface WatchEvent<T> {
+  readonly type: 'ADDED' | 'MODIFIED' | 'DELETED' | 'BOOKMARK';
+  readonly object: T;
+}
+
+export interface WatchOptions {
+  readonly resourceVersion: string;
+  /** When the server is to end the watch. One that stays open well past this is taken for dead. */
+  readonly seconds: number;
+  readonly signal?: AbortSignal;
+  readonly onOpen?: () => void;
+}
+
+interface Status {
+  code?: number;
+  message?: string;
+  details?: { retryAfterSeconds?: number };
+}
+
+/** Small, since a page of nodes is megabytes of JSON that must be held at once. */
+const PAGE_SIZE = 100;
+const EVENT_TYPES = ['ADDED', 'MODIFIED', 'DELETED', 'BOOKMARK'];
+
+/** Each call has a deadline, and is repeated only after a 401. A failure that the server states is an `ApiError`. */
+export class KubeClient {
+  constructor(
+    readonly connection: Connection,
+    private readonly deadlineMs = 15_000,
+  ) {}
+
+  /** `undefined` where it does not exist. */
+  async get<T = KubeObject>(address: Address, options?: CallOptions): Promise<T | undefined> {
+    try {
+      return await this.json<T>(pathOf(address), options);
+    } catch (error) {
+      if (hasStatus(error, 404)) return undefined;
+      throw error;
+    }
+  }
+
+  async list<T = KubeObject>(query: Query, options?: CallOptions): Promise<T[]> {
+    const all: T[] = [];
+    for await (const { items } of this.pages<T>(query, options)) all.push(...items);
+    return all;
+  }
+
+  async *pages<T = KubeObject>(query: Query, options?: CallOptions): AsyncGenerator<Page<T>> {
+    type List = { items?: T[] | null; metadata?: { resourceVersion?: string; continue?: string } };
+    const path = pathOf(query);
+    let next: string | undefined;
+    do {
+      const params = { ...selectorsOf(query), limit: String(PAGE_SIZE), continue: next };
+      const list = await this.json<List | null>(path, { ...options, params });
+      const resourceVersion = list?.metadata?.resourceVersion;
+      // Taking some other document for an empty list would remove every target.
+      if (resourceVersion === undefined || list?.items === undefined) throw new MalformedError(`${path}: not a list`);
+      next = list.metadata?.continue;
+      yield { items: list.items ?? [], resourceVersion };
+    } while (next);
+  }
+
+  /** Give a name and a subresource to post to one, such as a service account's `token`. */
+  create<T = KubeObject>(target: Collection | Address, body: unknown, options?: CallOptions): Promise<T> {
+    return this.json(pathOf(target), { ...options, method: 'POST', body });
+  }
+
+  update<T = KubeObject>(address: Address, body: unknown, options?: CallOptions): Promise<T> {
+    return this.json(pathOf(address), { ...options, method: 'PUT', body });
+  }
+
+  /** A JSON merge patch. */
+  patch<T = KubeObject>(address: Address, body: unknown, options?: CallOptions): Promise<T> {
+    const contentType = 'application/merge-patch+json';
+    return this.json(pathOf(address), { ...options, method: 'PATCH', body, contentType });
+  }
+
+  /** What is already gone counts as deleted. */
+  async delete(address: Address, preconditions?: { uid?: string; resourceVersion?: string }): Promise<void> {
+    try {
+      await this.text(pathOf(address), { method: 'DELETE', body: preconditions && { preconditions } });
+    } catch (error) {
+      if (!hasStatus(error, 404)) throw error;
+    }
+  }
+
+  /** One watch, to its end. An error event is thrown as an `ApiError`. */
+  async *watch<T extends KubeObject>(query: Query, options: WatchOptions): AsyncGenerator<WatchEvent<T>> {
+    const { resourceVersion, seconds, signal, onOpen } = options;
+    const path = pathOf(query);
+    const watching = { watch: 'true', allowWatchBookmarks: 'true', resourceVersion, timeoutSeconds: String(seconds) };
+    const deadlineMs = seconds * 1000 + this.deadlineMs / 3;
+    const response = await this.open(path, { params: { ...selectorsOf(query), ...watching }, deadlineMs, signal });
+    onOpen?.();
+    for await (const line of readLines(response)) {
+      if (line.trim() === '') continue;
+      const event = parse<{ type?: string; object?: Status & Partial<KubeObject> } | null>(line, path);
+      if (event?.type === 'ERROR') throw errorOf(event.object?.code ?? 500, `watch ${path}`, event.object);
+      if (!EVENT_TYPES.includes(event?.type ?? '') || !event?.object?.metadata?.resourceVersion) {
+        throw new MalformedError(`${path}: not a watch event`);
+      }
+      yield event as WatchEvent<T>;
+    }
+  }
+
+  async json<T>(path: string, options?: RequestOptions): Promise<T> {
+    return parse<T>(await this.text(path, options), path);
+  }
+
+  async text(path: string, options: RequestOptions = {}): Promise<string> {
+    return readText(await this.open(path, options));
+  }
+
+  private async open(path: string, options: RequestOptions): Promise<IncomingMessage> {
+    let response = await this.attempt(path, options);
+    if (response.statusCode === 401) {
+      response.destroy();
+      this.connection.refresh();
+      response = await this.attempt(path, options);
+    }
+    const status = response.statusCode ?? 0;
+    if (status >= 200 && status < 300) return response;
+    const stated = await readText(response)
+      .then((text) => parse<Status | undefined>(text, path))
+      .catch(() => undefined);
+    throw errorOf(status, `${options.method ?? 'GET'} ${path}`, stated, response.headers['retry-after']);
+  }
+
+  private async attempt(path: string, options: RequestOptions): Promise<IncomingMessage> {
+    const { method, params = {}, contentType = 'application/json', deadlineMs = this.deadlineMs, signal } = options;
+    const given = Object.entries(params).filter((entry): entry is [string, string] => entry[1] !== undefined);
+    const search = given.length > 0 ? `?${new URLSearchParams(given).toString()}` : '';
+    const body = options.body === undefined ? undefined : JSON.stringify(options.body);
+    const credentials = await this.connection.options();
+    const headers = {
+      ...credentials.headers,
+      accept: 'application/json, */*',
+      'user-agent': 'cdk8s-prometheus',
+      ...(body && { 'content-type': contentType, 'content-length': Buffer.byteLength(body) }),
+    };
+    const url = this.connection.server.replace(/\/$/, '') + path + search;
+    const headersDeadlineMs = params.watch ? this.deadlineMs : deadlineMs;
+    return send(url, { ...credentials, method, headers, body, signal, deadlineMs, headersDeadlineMs });
+  }
+}
+
+function selectorsOf({ labelSelector, fieldSelector }: Query): RequestOptions['params'] {
+  return { labelSelector, fieldSelector };
+}
+
+function parse<T>(text: string, path: string): T {
+  try {
+    return JSON.parse(text) as T;
+  } catch {
+    throw new MalformedError(`${path}: not JSON`);
+  }
+}
+
+function errorOf(code: number, request: string, status?: Status, retryAfter?: string): ApiError {
+  const seconds = Number(retryAfter) || status?.details?.retryAfterSeconds || 0;
+  return new ApiError(code, `${request}: ${code} ${status?.message ?? ''}`.trim(), seconds * 1000);
+}
