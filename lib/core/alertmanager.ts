@@ -1,0 +1,21 @@
+import type { IConstruct } from 'constructs';
+
+/** An entry of the operator's `spec.alerting.alertmanagers`. Secrets in it are read in the Prometheus's namespace. */
+export interface AlertmanagerEndpoint {
+  readonly namespace: string;
+  /** A Service that lists every replica. */
+  readonly name: string;
+  readonly port: string | number;
+  readonly [field: string]: unknown;
+}
+
+/** An Alertmanager, of this app or another. */
+export interface IAlertmanager extends IConstruct {
+  /** Its `name`, without the prefix of its StatefulSet. */
+  readonly name: string;
+  /** The namespace that it runs in. */
+  readonly namespace: string;
+
+  /** @internal */
+  _endpoint(): AlertmanagerEndpoint;
+}

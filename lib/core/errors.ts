@@ -1,0 +1,19 @@
+import type { IConstruct } from 'constructs';
+
+/** Throws in the form that every message of ours has: the construct, the field, the bad value and the remedy. */
+export function refuse(construct: IConstruct, field: string, message: string): never {
+  throw new Error(`${construct.node.path}: ${field}: ${message}`);
+}
+
+/** Returns `value`, which must be a whole number of at least `minimum`. */
+export function wholeNumber(construct: IConstruct, field: string, value: number, minimum: number): number {
+  if (Number.isInteger(value) && value >= minimum) return value;
+  return refuse(construct, field, `got ${value}; give a whole number, ${minimum} or more`);
+}
+
+/** Refuses each of `fields` that `props` sets. */
+export function refuseProps(construct: IConstruct, props: object, fields: readonly string[], reason: string): void {
+  for (const [field, value] of Object.entries(props)) {
+    if (value !== undefined && fields.includes(field)) refuse(construct, field, reason);
+  }
+}

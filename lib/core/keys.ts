@@ -1,0 +1,79 @@
+import type { IConstruct } from 'constructs';
+
+export interface KeySelector {
+  readonly name: string;
+  readonly key: string;
+}
+
+/** cdk8s-plus of every version, its references to existing objects and plain ApiObjects all have a `name`. */
+function objectName(factory: string, construct: IConstruct): string {
+  const { name } = construct as { name?: unknown };
+  if (typeof name === 'string') return name;
+  throw new Error(`${factory}.of: ${construct?.node?.path ?? construct} names no object; use ${factory}.named`);
+}
+
+/** One value of a Secret, in the namespace of whatever uses it. The value itself never enters our manifests. */
+export class SecretKey {
+  /** A key of a Secret construct: one of cdk8s-plus, or a raw object. */
+  public static of(secret: IConstruct, key: string): SecretKey {
+    return new SecretKey(objectName('SecretKey', secret), key, secret);
+  }
+
+  /** A key of a Secret that is made elsewhere. */
+  public static named(name: string, key: string): SecretKey {
+    return new SecretKey(name, key);
+  }
+
+  /** @internal */
+  public readonly _source?: IConstruct;
+
+  /**
+   * @param name The Secret's name.
+   * @param key The key within it.
+   */
+  private constructor(
+    public readonly name: string,
+    public readonly key: string,
+    source?: IConstruct,
+  ) {
+    this._source = source;
+  }
+
+  /** @internal */
+  public _toWire(): KeySelector {
+    return { name: this.name, key: this.key };
+  }
+}
+
+/** One value of a ConfigMap, in the namespace of whatever uses it. */
+export class ConfigMapKey {
+  /** A key of a ConfigMap construct: one of cdk8s-plus, or a raw object. */
+  public static of(configMap: IConstruct, key: string): ConfigMapKey {
+    return new ConfigMapKey(objectName('ConfigMapKey', configMap), key, configMap);
+  }
+
+  /** A key of a ConfigMap that is made elsewhere. */
+  public static named(name: string, key: string): ConfigMapKey {
+    return new ConfigMapKey(name, key);
+  }
+
+  /** @internal */
+  public readonly _source?: IConstruct;
+
+  /**
+   * @param name The ConfigMap's name.
+   * @param key The key within it.
+   */
+  private constructor(
+    public readonly name: string,
+    public readonly key: string,
+    source?: IConstruct,
+  ) {
+    this._source = source;
+  }
+
+  /** @internal */
+  public _toWire(): KeySelector {
+    return { name: this.name, key: this.key };
+  }
+}

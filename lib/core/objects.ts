@@ -1,0 +1,50 @@
+import { ApiObject, type ApiObjectProps, Chart, JsonPatch, Lazy } from 'cdk8s';
+import type { Construct } from 'constructs';
+
+/** cdk8s writes these strings bare, and other YAML readers then take them for numbers or for special keys. */
+const MISREAD_WHEN_BARE = /^(=|<<|[-+]?0(o|[OXB])[0-9a-fA-F_]+)$/;
+
+/** A node that cdk8s's YAML writer puts in quotes. As JSON it is the string again. */
+function quoted(value: string): object {
+  const node = { [Symbol.for('yaml.node.type')]: Symbol.for('yaml.scalar'), type: 'QUOTE_DOUBLE', value };
+  return { ...node, toJSON: () => value, toString: () => value };
+}
+
+function quoteAmbiguousStrings(parent: Record<string, unknown>): void {
+  for (const key in parent) {
+    const value = parent[key];
+    if (typeof value === 'object' && value !== null) quoteAmbiguousStrings(value as Record<string, unknown>);
+    else if (typeof value === 'string' && MISREAD_WHEN_BARE.test(value)) parent[key] = quoted(value);
+  }
+}
+
+/** The ApiObject that we emit: patches reach its YAML unmapped, and its strings stay strings. */
+export class KubeObject extends ApiObject {
+  public override toJson(): Record<string, unknown> {
+    const json: Record<string, unknown> = super.toJson();
+    quoteAmbiguousStrings(json);
+    return json;
+  }
+}
+
+/** An object of a cluster-scoped kind, without the namespace that a chart stamps on everything. */
+export function clusterObject(scope: Construct, id: string, props: ApiObjectProps): ApiObject {
+  const object = new KubeObject(scope, id, props);
+  if (Chart.of(scope).namespace !== undefined) object.addJsonPatch(JsonPatch.remove('/metadata/namespace'));
+  return object;
+}
+
+/** A value that is worked out at synth, so that later additions count. It must not create constructs. */
+export function lazy<T>(produce: () => T): T {
+  return Lazy.any({ produce });
+}
+
+/** The object's manifest as plain JSON. */
+export function manifestOf(object: ApiObject): Record<string, unknown> {
+  return JSON.parse(JSON.stringify(object.toJson()));
+}
+
+/** `undefined` for an empty list, so that the field is left out. */
+export function nonEmpty<T>(items: readonly T[] | undefined): T[] | undefined {
+  return items?.length ? [...items] : undefined;
+}
