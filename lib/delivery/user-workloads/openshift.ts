@@ -1,0 +1,58 @@
+import { ApiObject, Yaml } from 'cdk8s';
+import { Construct } from 'constructs';
+
+/** Properties of `OpenShiftUserWorkloads`. */
+export interface OpenShiftUserWorkloadsProps {
+  /**
+   * All your other settings of `cluster-monitoring-config`, such as `prometheusK8s`.
+   *
+   * OpenShift keeps them under the one key that this construct replaces, so any that is not here is erased.
+   *
+   * @default - none
+   */
+  readonly clusterSettings?: { [key: string]: unknown };
+  /**
+   * The settings of `user-workload-monitoring-config`, such as `prometheus` and `thanosRuler`.
+   *
+   * @default - that ConfigMap is left alone
+   */
+  readonly userWorkloadSettings?: { [key: string]: unknown };
+}
+
+const USER_WORKLOAD_ONLY = ['prometheus', 'alertmanager', 'thanosRuler', 'namespacesWithoutLabelEnforcement'];
+const CLUSTER_ONLY = ['prometheusK8s', 'alertmanagerMain', 'thanosQuerier', 'enableUserWorkload'];
+
+/** Turns on OpenShift's own monitoring of user workloads. */
+export class OpenShiftUserWorkloads extends Construct {
+  constructor(scope: Construct, id: string, props: OpenShiftUserWorkloadsProps = {}) {
+    super(scope, id);
+    const { clusterSettings = {}, userWorkloadSettings } = props;
+    const { enableUserWorkload = true } = clusterSettings;
+    if (enableUserWorkload !== true) {
+      this.refuse('clusterSettings.enableUserWorkload', `${enableUserWorkload} contradicts this construct; remove it`);
+    }
+    this.refuseKeys('clusterSettings', clusterSettings, ['techPreviewUserWorkload'], 'remove it');
+    this.refuseKeys('clusterSettings', clusterSettings, USER_WORKLOAD_ONLY, 'move it to userWorkloadSettings');
+    this.refuseKeys('userWorkloadSettings', userWorkloadSettings ?? {}, CLUSTER_ONLY, 'move it to clusterSettings');
+
+    this.emit('openshift-monitoring', 'cluster-monitoring-config', { ...clusterSettings, enableUserWorkload });
+    if (userWorkloadSettings) {
+      this.emit('openshift-user-workload-monitoring', 'user-workload-monitoring-config', userWorkloadSettings);
+    }
+  }
+
+  private emit(namespace: string, name: string, settings: object): void {
+    const data = { 'config.yaml': Yaml.stringify(settings) };
+    new ApiObject(this, name, { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name, namespace }, data });
+  }
+
+  /** Releases of OpenShift add keys, so only those that are certainly wrong are refused. */
+  private refuseKeys(field: string, settings: object, wrong: string[], remedy: string): void {
+    const key = wrong.find((candidate) => candidate in settings);
+    if (key) this.refuse(`${field}.${key}`, `OpenShift refuses the whole ConfigMap for this key; ${remedy}`);
+  }
+
+  private refuse(field: string, message: string): never {
+    throw new Error(`${this.node.path}: ${field}: ${message}`);
+  }
+}
