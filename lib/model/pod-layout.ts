@@ -11,6 +11,9 @@ export const SERVICE_ACCOUNT_DIR = '/var/run/secrets/kubernetes.io/serviceaccoun
 /** The sidecar's mount of the memory volume that Prometheus has at SERVICE_ACCOUNT_DIR. */
 export const SCRAPE_IDENTITY_DIR = '/var/run/scrape-identity';
 
+/** The sidecar's own volume. It outlives a reboot, and keeps the unpacked code and the last settings. */
+export const SIDECAR_STATE_DIR = '/var/lib/sidecar';
+
 /** Holds `tls.crt` and `tls.key` in Prometheus's container, where web TLS is on. */
 export const WEB_TLS_DIR = '/etc/prometheus/web-tls';
 /** Holds `username` and `password` in the sidecar's container, where basic auth is on. */
@@ -29,6 +32,11 @@ export const SIDECAR_ENV = {
   podName: 'POD_NAME',
   namespace: 'POD_NAMESPACE',
   nodeName: 'NODE_NAME',
+  logLevel: 'LOG_LEVEL',
+  /** Absent outside a pod, where nothing is kept. */
+  stateDir: 'STATE_DIR',
+  /** Replaces SIDECAR_PORT outside a pod. */
+  port: 'SIDECAR_PORT',
   shard: 'SHARD',
   /** On loopback, with the route prefix. `https` turns web TLS on. */
   prometheusUrl: 'PROMETHEUS_URL',

@@ -19,10 +19,17 @@ export interface ConfigSettings {
 export interface KubeletSettings {
   /** The headless Service, in the sidecar's namespace, that owns the slices. Its Lease has the same name. */
   readonly service: string;
+  /** The kind of node address to try first. Absent for `InternalIP`. */
+  readonly addressType?: 'InternalIP' | 'ExternalIP';
+  /** The family to try first. Absent for the Service's own, which is the cluster's primary one. */
+  readonly ipFamily?: 'IPv4' | 'IPv6';
+  /** Whether to keep an Endpoints object beside the slices. */
+  readonly legacyEndpoints?: boolean;
 }
 
 export interface DashboardSettings {
   /** The only namespaces to read. Absent for the whole cluster. */
   readonly scope?: readonly string[];
-  readonly namespaceSelector: LabelSelector;
+  /** Absent for every namespace that is read. The sidecar's own always counts. */
+  readonly namespaceSelector?: LabelSelector;
 }

@@ -1,0 +1,6 @@
+import { kubeletController } from './kubelet';
+import type { Controllers } from './runtime/supervisor';
+
+export const CONTROLLERS: Controllers = {
+  kubelet: kubeletController,
+};

@@ -1,0 +1,75 @@
+// The sidecar. With the argument `init` it makes one pass and exits; with none it runs until SIGTERM.
+import { inCluster, KubeClient, pause } from '../kube';
+import { SIDECAR_ENV, SIDECAR_PORT } from '../model/pod-layout';
+import { CONTROLLERS } from './controllers';
+import { createLogger, Metrics, Routes, type Runtime } from './runtime';
+import { serve } from './runtime/http-server';
+import { LOG_LEVELS } from './runtime/log';
+import { reportProcessUsage } from './runtime/process-usage';
+import { SettingsSource } from './runtime/settings-source';
+import { Supervisor } from './runtime/supervisor';
+
+const SHUTDOWN_MS = 5000;
+
+const { env } = process;
+const level = LOG_LEVELS.find((name) => name === env[SIDECAR_ENV.logLevel]);
+const log = createLogger((line) => process.stdout.write(line), level);
+
+function required(variable: string): string {
+  const value = env[variable];
+  if (!value) throw new Error(`${variable} is not set: this program runs in a pod that the library has built`);
+  return value;
+}
+
+function createRuntime(): Runtime {
+  const client = new KubeClient(inCluster());
+  const namespace = env[SIDECAR_ENV.namespace] ?? client.connection.namespace;
+  const podName = required(SIDECAR_ENV.podName);
+  return { client, log, metrics: new Metrics(), routes: new Routes(), namespace, podName, env };
+}
+
+function settingsLocation(): { indexName: string; stateDir?: string } {
+  return { indexName: required(SIDECAR_ENV.settings), stateDir: env[SIDECAR_ENV.stateDir] };
+}
+
+async function initialize(runtime: Runtime, terminated: Promise<void>): Promise<void> {
+  void terminated.then(() => process.exit(143));
+  const settings = await SettingsSource.first(runtime, settingsLocation());
+  await new Supervisor(CONTROLLERS, runtime).initialize(settings);
+  log.info('Initialized');
+}
+
+async function run(runtime: Runtime, terminated: Promise<void>): Promise<void> {
+  const { routes, metrics } = runtime;
+  const location = settingsLocation();
+  reportProcessUsage(metrics);
+  // Alive is all that it says: a restart mends neither an outage nor a missing grant.
+  routes.add('/healthz', () => ({ status: 200, body: 'ok\n' }));
+  routes.add('/metrics', () => ({ status: 200, body: metrics.render(), contentType: 'text/plain; version=0.0.4' }));
+  await serve(routes, Number(env[SIDECAR_ENV.port] ?? SIDECAR_PORT), log);
+
+  const supervisor = new Supervisor(CONTROLLERS, runtime);
+  const source = new SettingsSource(runtime, location, (settings) => void supervisor.adopt(settings));
+  log.info('Started', { node: process.version });
+
+  await terminated;
+  log.info('Stopping');
+  source.stop();
+  await Promise.race([supervisor.stop(), pause(SHUTDOWN_MS)]);
+}
+
+async function main(args: readonly string[]): Promise<void> {
+  if (args.length > 0 && args.join() !== 'init')
+    throw new Error(`Unknown arguments "${args.join(' ')}"; give init or none`);
+  // As a container's first process, it would otherwise ignore these.
+  const terminated = new Promise<void>((resolve) => process.on('SIGTERM', resolve).on('SIGINT', resolve));
+  await (args.length > 0 ? initialize : run)(createRuntime(), terminated);
+  process.exit(0);
+}
+
+process.on('uncaughtException', (error: unknown) => {
+  log.error('Cannot go on', { error, stack: error instanceof Error ? error.stack : undefined });
+  process.exit(1);
+});
+
+void main(process.argv.slice(2));

@@ -1,0 +1,32 @@
+export type LogFields = Readonly<Record<string, unknown>>;
+
+/** The message is a fixed sentence; whatever varies goes into the fields. */
+export interface Logger {
+  debug(message: string, fields?: LogFields): void;
+  info(message: string, fields?: LogFields): void;
+  warn(message: string, fields?: LogFields): void;
+  error(message: string, fields?: LogFields): void;
+  /** A logger that adds these fields to each line. */
+  with(fields: LogFields): Logger;
+}
+
+export const LOG_LEVELS = ['debug', 'info', 'warn', 'error'] as const;
+export type LogLevel = (typeof LOG_LEVELS)[number];
+
+/** One JSON object a line. An `Error` among the fields is written as its message. */
+export function createLogger(write: (line: string) => void, lowest: LogLevel = 'info', shared: LogFields = {}): Logger {
+  const at =
+    (level: LogLevel) =>
+    (msg: string, fields?: LogFields): void => {
+      if (LOG_LEVELS.indexOf(level) < LOG_LEVELS.indexOf(lowest)) return;
+      const entry = { time: new Date().toISOString(), level, msg, ...shared, ...fields };
+      write(`${JSON.stringify(entry, (_, value: unknown) => (value instanceof Error ? value.message : value))}\n`);
+    };
+  return {
+    debug: at('debug'),
+    info: at('info'),
+    warn: at('warn'),
+    error: at('error'),
+    with: (fields) => createLogger(write, lowest, { ...shared, ...fields }),
+  };
+}

@@ -1,0 +1,84 @@
+export type Labels = Readonly<Record<string, string>>;
+
+export interface Counter {
+  /** `inc(labels, 0)` makes a series exist before its first event. */
+  inc(labels?: Labels, by?: number): void;
+}
+
+export interface Gauge {
+  set(value: number, labels?: Labels): void;
+  /** Drops all its series. */
+  clear(): void;
+}
+
+const PREFIX = 'cdk8s_prometheus_';
+
+/** Counters and gauges in the text format. Names get the common prefix; asking twice gives the same metric. */
+export class Metrics {
+  private readonly families = new Map<string, Family>();
+  private readonly collectors = new Set<() => void>();
+
+  counter(name: string, help: string): Counter {
+    return this.family(name, 'counter', help);
+  }
+
+  gauge(name: string, help: string): Gauge {
+    return this.family(name, 'gauge', help);
+  }
+
+  /** Runs `collect` before each scrape, until the returned function is called. */
+  beforeScrape(collect: () => void): () => void {
+    this.collectors.add(collect);
+    return () => void this.collectors.delete(collect);
+  }
+
+  render(): string {
+    for (const collect of this.collectors) collect();
+    return [...this.families.values()].map((family) => family.render()).join('');
+  }
+
+  private family(name: string, type: string, help: string): Family {
+    const family = this.families.get(name) ?? new Family(PREFIX + name, type, help);
+    this.families.set(name, family);
+    return family;
+  }
+}
+
+class Family implements Counter, Gauge {
+  private readonly series = new Map<string, number>();
+
+  constructor(
+    private readonly name: string,
+    private readonly type: string,
+    private readonly help: string,
+  ) {}
+
+  inc(labels: Labels = {}, by = 1): void {
+    const key = renderLabels(labels);
+    this.series.set(key, (this.series.get(key) ?? 0) + by);
+  }
+
+  set(value: number, labels: Labels = {}): void {
+    this.series.set(renderLabels(labels), value);
+  }
+
+  clear(): void {
+    this.series.clear();
+  }
+
+  render(): string {
+    const samples = [...this.series].map(([labels, value]) => `${this.name}${labels} ${value}\n`);
+    return `# HELP ${this.name} ${escapeText(this.help)}\n# TYPE ${this.name} ${this.type}\n${samples.join('')}`;
+  }
+}
+
+function renderLabels(labels: Labels): string {
+  const pairs = Object.keys(labels)
+    .sort()
+    .map((name) => `${name}="${escapeText(labels[name]).replaceAll('"', '\\"')}"`);
+  return pairs.length > 0 ? `{${pairs.join(',')}}` : '';
+}
+
+function escapeText(text: string): string {
+  return text.replaceAll('\\', '\\\\').replaceAll('\n', '\\n');
+}

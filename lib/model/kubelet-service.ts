@@ -1,0 +1,9 @@
+/** What the kubelet jobs rely on in the objects that the sidecar keeps. */
+
+/** The Service's one port. The operator's Service uses the same name. */
+export const KUBELET_PORT_NAME = 'https-metrics';
+export const DEFAULT_KUBELET_PORT = 10250;
+
+export const SERVICE_NAME_LABEL = 'kubernetes.io/service-name';
+export const SLICE_MANAGER_LABEL = 'endpointslice.kubernetes.io/managed-by';
+export const SLICE_MANAGER = 'cdk8s-prometheus';

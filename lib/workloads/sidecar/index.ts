@@ -1,0 +1,2 @@
+export { SidecarLogLevel, type SidecarOptions } from './options';
+export { type ContainerExtras, Sidecar } from './sidecar';

@@ -1,0 +1,180 @@
+import type { k8s } from 'cdk8s-plus-28';
+import { Construct } from 'constructs';
+import { refuse } from '../../core/errors';
+import { emitAtSynth } from '../../core/lifecycle';
+import { KubeObject } from '../../core/objects';
+import { allow, allowNamed, grant } from '../../core/rbac';
+import { SERVICE_ACCOUNT_DIR, SIDECAR_ENV, SIDECAR_PORT, SIDECAR_STATE_DIR } from '../../model/pod-layout';
+import { encodeSettings, settingsIndexName } from '../../model/settings-codec';
+import type { SidecarSettings } from '../../model/sidecar-settings';
+import { CODE_DIR, loaderScript, type PackedCode, packedCode, PREBUILT_PROGRAM } from './code';
+import type { SidecarOptions } from './options';
+
+export const DEFAULT_SIDECAR_IMAGE = 'docker.io/library/node:24-alpine';
+
+/** V8 otherwise sizes its heap by the node's memory, and is slow to give any back. */
+export const NODE_FLAGS = ['--max-semi-space-size=2', '--optimize-for-size', '--v8-pool-size=1'];
+
+const DEFAULT_RESOURCES = { requests: { cpu: '10m', memory: '80Mi' } };
+const VOLUMES = { code: 'sidecar-code', state: 'sidecar-state', token: 'sidecar-token' };
+
+type Json = Record<string, unknown>;
+
+export interface SidecarProps {
+  /** The workload's base name, which starts each object's name. */
+  readonly name: string;
+  readonly namespace: string;
+  /** The pod's account, which is granted the settings. */
+  readonly serviceAccount: string;
+  readonly labels?: Readonly<Record<string, string>>;
+  readonly options?: SidecarOptions;
+  /** Called at synth. */
+  readonly settings: () => SidecarSettings;
+}
+
+export interface ContainerExtras {
+  readonly env?: readonly object[];
+  readonly volumeMounts?: readonly object[];
+}
+
+/** The sidecar's code and settings, and its parts of a pod. Create it before the workload, so that they apply first. */
+export class Sidecar extends Construct {
+  private readonly options: SidecarOptions;
+  /** Absent with a prebuilt image. */
+  private readonly code?: PackedCode;
+
+  constructor(
+    scope: Construct,
+    id: string,
+    private readonly props: SidecarProps,
+  ) {
+    super(scope, id);
+    this.options = props.options ?? {};
+    validate(scope, this.options);
+    this.code = this.options.prebuiltImage === undefined ? packedCode() : undefined;
+    this.emitCode();
+    emitAtSynth(this, 'settings', (holder) => this.emitSettings(holder));
+  }
+
+  public initContainer(extras: ContainerExtras = {}): Json {
+    return { name: 'sidecar-init', ...this.common(extras), args: ['init'] };
+  }
+
+  public container(extras: ContainerExtras = {}): Json {
+    return {
+      name: 'sidecar',
+      ...this.common(extras),
+      ports: [{ name: 'sidecar', containerPort: SIDECAR_PORT }],
+      // No readiness probe: Prometheus serves queries whatever the sidecar's state.
+      livenessProbe: { httpGet: { path: '/healthz', port: 'sidecar' }, timeoutSeconds: 5, failureThreshold: 6 },
+    };
+  }
+
+  public volumes(): Json[] {
+    const token = [
+      { serviceAccountToken: { path: 'token', expirationSeconds: 3600 } },
+      { configMap: { name: 'kube-root-ca.crt', items: [{ key: 'ca.crt', path: 'ca.crt' }] } },
+      { downwardAPI: { items: [{ path: 'namespace', fieldRef: { fieldPath: 'metadata.namespace' } }] } },
+    ];
+    // Optional, so that a pod can start again after a reboot although an upgrade has pruned its code.
+    const code = this.codeNames().map((name) => ({ configMap: { name, optional: true } }));
+    return [
+      { name: VOLUMES.token, projected: { sources: token } },
+      { name: VOLUMES.state, emptyDir: {} },
+      ...(this.code ? [{ name: VOLUMES.code, projected: { sources: code } }] : []),
+    ];
+  }
+
+  private common({ env = [], volumeMounts = [] }: ContainerExtras): Json {
+    const { image = DEFAULT_SIDECAR_IMAGE, prebuiltImage, resources, logLevel } = this.options;
+    const field = (name: string, fieldPath: string): Json => ({ name, valueFrom: { fieldRef: { fieldPath } } });
+    return {
+      image: prebuiltImage ?? image,
+      command: ['node', ...NODE_FLAGS, ...(this.code ? ['-e', loaderScript(this.code)] : [PREBUILT_PROGRAM])],
+      env: [
+        { name: SIDECAR_ENV.settings, value: settingsIndexName(this.props.name) },
+        { name: SIDECAR_ENV.stateDir, value: SIDECAR_STATE_DIR },
+        field(SIDECAR_ENV.podName, 'metadata.name'),
+        field(SIDECAR_ENV.namespace, 'metadata.namespace'),
+        field(SIDECAR_ENV.nodeName, 'spec.nodeName'),
+        ...(logLevel ? [{ name: SIDECAR_ENV.logLevel, value: logLevel }] : []),
+        ...env,
+      ],
+      resources: resources
+        ? { requests: amounts(resources.requests), limits: amounts(resources.limits) }
+        : DEFAULT_RESOURCES,
+      volumeMounts: [
+        { name: VOLUMES.token, mountPath: SERVICE_ACCOUNT_DIR, readOnly: true },
+        { name: VOLUMES.state, mountPath: SIDECAR_STATE_DIR },
+        ...(this.code ? [{ name: VOLUMES.code, mountPath: CODE_DIR, readOnly: true }] : []),
+        ...volumeMounts,
+      ],
+      securityContext: {
+        allowPrivilegeEscalation: false,
+        readOnlyRootFilesystem: true,
+        capabilities: { drop: ['ALL'] },
+      },
+      terminationMessagePolicy: 'FallbackToLogsOnError',
+    };
+  }
+
+  private codeNames(): string[] {
+    const { code } = this;
+    return code?.parts.map((_, i) => `${this.props.name}-code-${code.sha256.slice(0, 10)}-${i}`) ?? [];
+  }
+
+  private emitCode(): void {
+    const { namespace, labels } = this.props;
+    // Argo CD then prunes the previous code only once the new pods are healthy.
+    const annotations = { 'argocd.argoproj.io/sync-options': 'PruneLast=true' };
+    for (const [i, name] of this.codeNames().entries()) {
+      new KubeObject(this, `code-${i}`, {
+        apiVersion: 'v1',
+        kind: 'ConfigMap',
+        metadata: { name, namespace, labels, annotations },
+        immutable: true,
+        binaryData: { [`part-${i}`]: this.code?.parts[i] },
+      });
+    }
+  }
+
+  private emitSettings(holder: Construct): void {
+    const { namespace, labels, serviceAccount, settings } = this.props;
+    const indexName = settingsIndexName(this.props.name);
+    const configMaps = encodeSettings(indexName, settings());
+    const parts = configMaps.map(({ name }) => name).filter((name) => name !== indexName);
+    grant(holder, 'reader', {
+      name: indexName,
+      namespace,
+      to: { name: serviceAccount, namespace },
+      rules: [
+        ...allowNamed(allow(['get', 'list', 'watch'], '', 'configmaps'), [indexName]),
+        ...allowNamed(allow(['get'], '', 'configmaps'), parts),
+      ],
+      metadata: { labels },
+    });
+    for (const { name, data } of configMaps) {
+      new KubeObject(holder, name, {
+        apiVersion: 'v1',
+        kind: 'ConfigMap',
+        metadata: { name, namespace, labels },
+        data,
+      });
+    }
+  }
+}
+
+function validate(owner: Construct, { image, prebuiltImage }: SidecarOptions): void {
+  if (image !== undefined && prebuiltImage !== undefined) {
+    refuse(owner, 'sidecar.image', `"${image}" would not be used beside prebuiltImage; give one of the two`);
+  }
+  for (const [field, value] of Object.entries({ image, prebuiltImage })) {
+    if (value !== undefined && !/^\S+$/.test(value)) {
+      refuse(owner, `sidecar.${field}`, `"${value}" is no image; give one such as ${DEFAULT_SIDECAR_IMAGE}`);
+    }
+  }
+}
+
+function amounts(quantities: Record<string, k8s.Quantity> | undefined): Json | undefined {
+  return quantities && Object.fromEntries(Object.entries(quantities).map(([name, { value }]) => [name, value]));
+}
