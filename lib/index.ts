@@ -7,3 +7,5 @@ export { DiscoveryRole, PermissionScope } from './core/permissions';
 export { Relabel, type ReplaceOptions } from './core/relabel';
 export { type IMonitor, type IScraper, type ScraperAttributes } from './core/scraper';
 export { Tls, type TlsOptions } from './core/tls';
+
+export { SidecarLogLevel, type SidecarOptions } from './workloads/sidecar';
