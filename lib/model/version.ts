@@ -1,0 +1,25 @@
+export const DEFAULT_PROMETHEUS_VERSION = '3.5.3';
+export const OLDEST_PROMETHEUS_VERSION = '2.53.0';
+
+export type Version = readonly [major: number, minor: number, patch: number];
+
+/** Reads `3.5`, `v3.5.3` and `3.5.3-distroless`. A suffix does not count. */
+export function parseVersion(text: string): Version | undefined {
+  const match = /^v?(\d+)(?:\.(\d+))?(?:\.(\d+))?(?:[-+][\w.+-]+)?$/.exec(text);
+  return match ? [Number(match[1]), Number(match[2] ?? 0), Number(match[3] ?? 0)] : undefined;
+}
+
+/** False where either is not a version. */
+export function versionAtLeast(version: string, minimum: string): boolean {
+  const [have, need] = [parseVersion(version), parseVersion(minimum)];
+  if (!have || !need) return false;
+  return (have[0] - need[0] || have[1] - need[1] || have[2] - need[2]) >= 0;
+}
+
+/** Why this version of Prometheus cannot be used, with the remedy; undefined where it can. */
+export function prometheusVersionFault(version: string): string | undefined {
+  const shown = JSON.stringify(version);
+  if (!parseVersion(version)) return `${shown} is not a version; give one such as ${DEFAULT_PROMETHEUS_VERSION}`;
+  if (versionAtLeast(version, OLDEST_PROMETHEUS_VERSION)) return undefined;
+  return `${shown} is too old; use ${OLDEST_PROMETHEUS_VERSION} or later`;
+}
