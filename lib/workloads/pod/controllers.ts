@@ -1,0 +1,69 @@
+import type { ApiObject } from 'cdk8s';
+import { KubeObject } from '../../core/objects';
+import type { Identity } from './identity';
+import type { DataVolume } from './storage';
+import { type PodPlan, podTemplate } from './template';
+import type { Fields } from './wire';
+
+interface ControllerPlan {
+  readonly kind: string;
+  readonly id: string;
+  readonly name?: string;
+  readonly pods: PodPlan;
+  readonly spec: Fields;
+}
+
+function controller(identity: Identity, { kind, id, name, pods, spec }: ControllerPlan): ApiObject {
+  return new KubeObject(identity.scope, id, {
+    apiVersion: 'apps/v1',
+    kind,
+    metadata: identity.metadata(name, { ...pods.labels, ...pods.selector }),
+    spec: {
+      ...spec,
+      selector: { matchLabels: { ...identity.selector, ...pods.selector } },
+      template: podTemplate(identity, pods),
+    },
+  });
+}
+
+export function deployment(identity: Identity, pods: PodPlan, spec: Fields = {}): ApiObject {
+  const fields = { replicas: pods.replicas ?? 1, ...spec };
+  return controller(identity, { kind: 'Deployment', id: 'deployment', pods, spec: fields });
+}
+
+/** It tolerates every taint, since a node that it skips is a node that nobody watches. */
+export function daemonSet(identity: Identity, pods: PodPlan, spec: Fields = {}): ApiObject {
+  return controller(identity, {
+    kind: 'DaemonSet',
+    id: 'daemon-set',
+    pods: { ...pods, spec: { tolerations: [{ operator: 'Exists' }], ...pods.spec } },
+    spec: { updateStrategy: { type: 'RollingUpdate', rollingUpdate: { maxUnavailable: '10%' } }, ...spec },
+  });
+}
+
+export interface StatefulSetPlan {
+  /** Shard 0, and an unsharded workload, have no suffix. */
+  readonly suffix?: string;
+  readonly serviceName: string;
+  /** Its volumes are added here; its mount is the caller's to place. */
+  readonly data: DataVolume;
+  readonly minReadySeconds?: number;
+}
+
+export function statefulSet(identity: Identity, pods: PodPlan, plan: StatefulSetPlan): ApiObject {
+  const { suffix = '', serviceName, data, minReadySeconds } = plan;
+  return controller(identity, {
+    kind: 'StatefulSet',
+    id: `stateful-set${suffix}`,
+    name: `${identity.name}${suffix}`,
+    pods: { ...pods, volumes: [...data.volumes, ...(pods.volumes ?? [])] },
+    spec: {
+      replicas: pods.replicas ?? 1,
+      serviceName,
+      minReadySeconds,
+      podManagementPolicy: 'Parallel',
+      updateStrategy: { type: 'RollingUpdate' },
+      ...data.statefulSetFields,
+    },
+  });
+}

@@ -1,0 +1,33 @@
+import { k8s } from 'cdk8s-plus-28';
+import { type Fields, isFields } from './wire';
+
+/** Quantity and IntOrString, of any version of cdk8s-plus, hold their value in `value`. */
+function unwrapped(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(unwrapped);
+  if (!isFields(value)) return value;
+  if (value.constructor?.name !== 'Object' && 'value' in value) return value.value;
+  return Object.fromEntries(Object.entries(value).map(([key, child]) => [key, unwrapped(child)]));
+}
+
+/** Takes the values from `given`, and from `mapped` only the spelling of the keys, such as `hostIP` for `hostIp`. */
+function respelled(given: unknown, mapped: unknown): unknown {
+  if (Array.isArray(given)) return given.map((item, i) => respelled(item, Array.isArray(mapped) ? mapped[i] : null));
+  if (!isFields(given) || !isFields(mapped)) return given;
+  const entries = Object.entries(given).map(([key, value]) => {
+    const spelling = key in mapped ? key : Object.keys(mapped).find((k) => k.toLowerCase() === key.toLowerCase());
+    return [spelling ?? key, respelled(value, mapped[spelling ?? key])];
+  });
+  return Object.fromEntries(entries);
+}
+
+type StructName = 'Container' | 'Volume' | 'PodSpec' | 'NetworkPolicyPeer' | 'NetworkPolicyEgressRule';
+
+/** A `k8s` struct as the API server takes it. Unlike cdk8s-plus's own mapping, it keeps fields that are newer. */
+export function fromStruct<Wire = Fields>(name: StructName, struct: object): Wire {
+  const map = (k8s as unknown as Record<string, (value: object) => unknown>)[`toJson_${name}`];
+  return respelled(unwrapped(struct), map(struct)) as Wire;
+}
+
+export function resourcesOf(resources: k8s.ResourceRequirements | undefined): Fields | undefined {
+  return unwrapped(resources) as Fields | undefined;
+}

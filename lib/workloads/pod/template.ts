@@ -1,0 +1,173 @@
+import { refuse } from '../../core/errors';
+import { fitName } from '../../core/names';
+import { nonEmpty } from '../../core/objects';
+import { checkExtraArgs } from './arguments';
+import type { Identity } from './identity';
+import { mergeContainers, mergeFields } from './merge';
+import type { PodOptions } from './options';
+import { fromStruct, resourcesOf } from './structs';
+import type { Container, Fields, Labels, PodTemplate, Volume } from './wire';
+
+/** What a workload asks of its pods. The user's PodOptions go on top. */
+export interface PodPlan {
+  /** It gets the identity's image, and the user's resources, arguments and mounts. */
+  readonly main: Container;
+  /** Flags that a prop may set, each with that prop's name. */
+  readonly reservedFlags?: Readonly<Record<string, string>>;
+  readonly sidecars?: readonly Container[];
+  readonly initContainers?: readonly Container[];
+  readonly volumes?: readonly Volume[];
+  readonly serviceAccount?: string;
+  /** Whether every container gets the account's token. */
+  readonly mountToken?: boolean;
+  readonly graceSeconds?: number;
+  /** Narrows the identity's selector to these pods: to one shard, for example. */
+  readonly selector?: Labels;
+  readonly labels?: Labels;
+  readonly annotations?: Labels;
+  /** With several, they prefer different nodes. */
+  readonly replicas?: number;
+  /** Defaults for fields of the pod's spec, such as `tolerations`, `hostPID` or `priorityClassName`. */
+  readonly spec?: Fields;
+}
+
+const RESTRICTED_CONTAINER = {
+  allowPrivilegeEscalation: false,
+  readOnlyRootFilesystem: true,
+  capabilities: { drop: ['ALL'] },
+};
+
+export function containerSecurityContext(options: PodOptions, ours: object = {}): Fields {
+  return mergeFields({ ...RESTRICTED_CONTAINER, ...ours }, { ...options.containerSecurityContext });
+}
+
+/** The ids are those that most installations of the operator have, so that their volumes stay readable. */
+function podSecurityContext({ assignedUserIds, securityContext }: PodOptions): Fields {
+  const ids = { runAsUser: 1000, runAsGroup: 2000, fsGroup: 2000, fsGroupChangePolicy: 'OnRootMismatch' };
+  const ours = { runAsNonRoot: securityContext?.runAsUser !== 0, seccompProfile: { type: 'RuntimeDefault' } };
+  return mergeFields({ ...ours, ...(assignedUserIds ? {} : ids) }, { ...securityContext });
+}
+
+function preferOtherNodes(matchLabels: Labels): Fields {
+  const podAffinityTerm = { topologyKey: 'kubernetes.io/hostname', labelSelector: { matchLabels } };
+  return { podAntiAffinity: { preferredDuringSchedulingIgnoredDuringExecution: [{ weight: 100, podAffinityTerm }] } };
+}
+
+/** The fields that a pod's spec and the operator's resources share. `peers` matches the pods to keep apart. */
+export function placement(options: PodOptions, peers: Labels, replicas: number): Fields {
+  const affinity = { ...(replicas > 1 ? preferOtherNodes(peers) : {}), ...options.affinity };
+  const fields = {
+    securityContext: podSecurityContext(options),
+    imagePullSecrets: nonEmpty(options.imagePullSecrets?.map((name) => ({ name }))),
+    nodeSelector: options.nodeSelector,
+    tolerations: options.tolerations,
+    affinity: Object.keys(affinity).length > 0 ? affinity : undefined,
+    topologySpreadConstraints: options.topologySpreadConstraints?.map((constraint) => ({
+      ...constraint,
+      labelSelector: constraint.labelSelector ?? { matchLabels: peers },
+    })),
+    priorityClassName: options.priorityClassName,
+    hostAliases: options.hostAliases,
+    hostNetwork: options.hostNetwork,
+    dnsConfig: options.dnsConfig,
+  };
+  return mergeFields({ nodeSelector: { 'kubernetes.io/os': 'linux' } }, fields);
+}
+
+export function userContainers(containers: PodOptions['containers']): Container[] {
+  return (containers ?? []).map((container) => fromStruct<Container>('Container', container));
+}
+
+export function userVolumes({ volumes }: PodOptions): Volume[] {
+  return (volumes ?? []).map((volume) => fromStruct<Volume>('Volume', volume));
+}
+
+/** The Secrets and ConfigMaps that the user mounts, at the operator's paths. */
+function mountedObjects({ app, options }: Identity): { volume: Volume; mountPath: string }[] {
+  const root = `/etc/${app.replace(/-(node-)?agent$/, '')}`;
+  return [
+    ...[...new Set(options.secrets)].map((name) => ({
+      volume: { name: fitName(`secret-${name}`), secret: { secretName: name } },
+      mountPath: `${root}/secrets/${name}`,
+    })),
+    ...[...new Set(options.configMaps)].map((name) => ({
+      volume: { name: fitName(`configmap-${name}`), configMap: { name } },
+      mountPath: `${root}/configmaps/${name}`,
+    })),
+  ];
+}
+
+function mainContainer(identity: Identity, { main, reservedFlags }: PodPlan): Container {
+  const { extraArgs = [], resources, volumeMounts = [] } = identity.options;
+  checkExtraArgs(identity.scope, extraArgs, main.args ?? [], reservedFlags);
+  const mounts = mountedObjects(identity).map(({ volume, mountPath }) => ({
+    name: volume.name,
+    mountPath,
+    readOnly: true,
+  }));
+  return {
+    image: identity.image,
+    ...main,
+    args: nonEmpty([...(main.args ?? []), ...extraArgs]),
+    resources: resourcesOf(resources) ?? main.resources,
+    volumeMounts: nonEmpty([...(main.volumeMounts ?? []), ...mounts, ...volumeMounts]),
+  };
+}
+
+function finishedContainers(
+  { scope, options }: Identity,
+  field: 'containers' | 'initContainers',
+  planned: readonly Container[],
+): Container[] {
+  const ours = planned.map((container) => ({
+    terminationMessagePolicy: 'FallbackToLogsOnError',
+    imagePullPolicy: options.imagePullPolicy,
+    ...container,
+    securityContext: containerSecurityContext(options, container.securityContext),
+  }));
+  const merged = mergeContainers(ours, userContainers(options[field]));
+  const stray = merged.find((container) => !container.image);
+  if (stray) {
+    const known = planned.map(({ name }) => name).join(', ') || 'there is none';
+    refuse(scope, field, `"${stray.name}" has no image; give one, or the name of a container of ours (${known})`);
+  }
+  return merged;
+}
+
+function firstRepeated(values: readonly string[]): string | undefined {
+  return values.find((value, index) => values.indexOf(value) !== index);
+}
+
+/** The one pod builder. */
+export function podTemplate(identity: Identity, plan: PodPlan): PodTemplate {
+  const { scope, options } = identity;
+  const selector = { ...identity.selector, ...plan.selector };
+  const main = mainContainer(identity, plan);
+  const mounted = mountedObjects(identity).map(({ volume }) => volume);
+  const volumes = [...(plan.volumes ?? []), ...mounted, ...userVolumes(options)];
+
+  const name = firstRepeated(volumes.map((volume) => volume.name));
+  if (name) refuse(scope, 'volumes', `the pod has a volume "${name}" already; choose another name`);
+  const path = firstRepeated((main.volumeMounts ?? []).map((mount) => mount.mountPath));
+  if (path) refuse(scope, 'volumeMounts', `something is mounted at ${path} already; choose another path`);
+
+  const spec = mergeFields(plan.spec ?? {}, placement(options, selector, plan.replicas ?? 1));
+  const annotations = { 'kubectl.kubernetes.io/default-container': main.name, ...plan.annotations };
+  return {
+    metadata: {
+      labels: { ...identity.labels, ...options.podLabels, ...plan.labels, ...selector },
+      annotations: { ...annotations, ...options.podAnnotations },
+    },
+    spec: {
+      enableServiceLinks: false,
+      dnsPolicy: spec.hostNetwork ? 'ClusterFirstWithHostNet' : undefined,
+      ...spec,
+      serviceAccountName: plan.serviceAccount,
+      automountServiceAccountToken: plan.mountToken ?? false,
+      terminationGracePeriodSeconds: plan.graceSeconds,
+      initContainers: nonEmpty(finishedContainers(identity, 'initContainers', plan.initContainers ?? [])),
+      containers: finishedContainers(identity, 'containers', [main, ...(plan.sidecars ?? [])]),
+      volumes: nonEmpty(volumes),
+    },
+  };
+}
