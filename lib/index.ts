@@ -7,5 +7,7 @@ export { DiscoveryRole, PermissionScope } from './core/permissions';
 export { Relabel, type ReplaceOptions } from './core/relabel';
 export { type IMonitor, type IScraper, type ScraperAttributes } from './core/scraper';
 export { Tls, type TlsOptions } from './core/tls';
+export { type NetworkPolicyOptions, type PodOptions, PullPolicy } from './workloads/pod/options';
+export { type ClaimOptions, type PersistentStorageOptions, Storage } from './workloads/pod/storage';
 
 export { SidecarLogLevel, type SidecarOptions } from './workloads/sidecar';
