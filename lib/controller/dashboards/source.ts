@@ -1,0 +1,64 @@
+import { gunzipSync } from 'node:zlib';
+import { type KubeObject, messageOf } from '../../kube';
+import {
+  type Dashboard,
+  DASHBOARD_FOLDER_ANNOTATION,
+  folderProblem,
+  MAX_DASHBOARD_BYTES,
+  parseDashboard,
+} from '../../model/dashboard';
+
+export interface ConfigMap extends KubeObject {
+  metadata: KubeObject['metadata'] & { creationTimestamp?: string };
+  data?: Record<string, string>;
+  binaryData?: Record<string, string>;
+}
+
+/** One key of a labelled ConfigMap. */
+export interface Origin {
+  readonly namespace: string;
+  readonly name: string;
+  readonly key: string;
+}
+
+export interface Candidate extends Origin, Dashboard {
+  readonly created: string;
+  /** `''` for the top level. */
+  readonly folder: string;
+}
+
+export interface Rejection extends Origin {
+  readonly reason: string;
+}
+
+export type Entry = Candidate | Rejection;
+
+/** Reads each key by itself, so that a bad one costs no other. */
+export function readEntries({ metadata, data = {}, binaryData = {} }: ConfigMap): Entry[] {
+  const { namespace = '', name, creationTimestamp: created = '' } = metadata;
+  // Some charts give the folder as a path in their own sidecar's file system.
+  const folder = metadata.annotations?.[DASHBOARD_FOLDER_ANNOTATION]?.split('/').filter(Boolean).at(-1) ?? '';
+  const badFolder = folder && folderProblem(folder);
+
+  return [...Object.keys(data), ...Object.keys(binaryData)].map((key): Entry => {
+    const origin = { namespace, name, key };
+    if (badFolder) return { ...origin, reason: `annotation ${DASHBOARD_FOLDER_ANNOTATION}: ${badFolder}` };
+    if (!/\.json(\.gz)?$/.test(key)) return { ...origin, reason: 'the key must end in .json or .json.gz; rename it' };
+    try {
+      const text = Object.hasOwn(data, key) ? data[key] : decode(key, binaryData[key]);
+      return { ...origin, created, folder, ...parseDashboard(text) };
+    } catch (error) {
+      return { ...origin, reason: messageOf(error) };
+    }
+  });
+}
+
+function decode(key: string, base64: string): string {
+  const bytes = Buffer.from(base64, 'base64');
+  if (!key.endsWith('.gz')) return bytes.toString();
+  try {
+    return gunzipSync(bytes, { maxOutputLength: MAX_DASHBOARD_BYTES }).toString();
+  } catch (error) {
+    throw new Error(`it is not gzip of at most ${MAX_DASHBOARD_BYTES} bytes (${messageOf(error)}); compress it again`);
+  }
+}

@@ -1,0 +1,130 @@
+import { readFileSync } from 'node:fs';
+import { gzipSync } from 'node:zlib';
+import type { ApiObject } from 'cdk8s';
+import { Construct } from 'constructs';
+import { refuse } from '../../core/errors';
+import { nameOf } from '../../core/names';
+import { KubeObject } from '../../core/objects';
+import {
+  DASHBOARD_FOLDER_ANNOTATION,
+  DASHBOARD_LABEL,
+  folderProblem,
+  MAX_DASHBOARD_BYTES,
+  parseDashboard,
+} from '../../model/dashboard';
+
+/** Client-side apply copies the object into an annotation of at most 256 KiB. The rest is left for metadata. */
+const CLIENT_SIDE_APPLY_BYTES = 248 * 1024;
+const CONFIG_MAP_BYTES = 1024 * 1024;
+
+/** Where a dashboard comes from and goes to. Give one of `json` and `file`. */
+export interface GrafanaDashboardProps {
+  /**
+   * The dashboard as JSON text, in any form that Grafana exports.
+   * @default - read from `file`
+   */
+  readonly json?: string;
+  /**
+   * A JSON file, which is read at synth.
+   * @default - `json` is given
+   */
+  readonly file?: string;
+  /**
+   * The folder that Grafana shows it in.
+   * @default - the top level
+   */
+  readonly folder?: string;
+  /**
+   * The ConfigMap is called `dashboard-<name>`.
+   * @default - the construct's id
+   */
+  readonly name?: string;
+  /**
+   * A namespace that Grafana takes dashboards from.
+   * @default - the chart's
+   */
+  readonly namespace?: string;
+  /**
+   * More labels for the ConfigMap.
+   * @default - none
+   */
+  readonly labels?: { [key: string]: string };
+  /**
+   * Says that you apply on the server side. A dashboard then stays plain JSON up to 1 MiB, and is compressed above.
+   * @default - compressed above 248 KiB, to pass plain `kubectl apply`
+   */
+  readonly serverSideApply?: boolean;
+}
+
+/** A dashboard, as the labelled ConfigMap that our `Grafana` and the one of the Helm charts both look for. */
+export class GrafanaDashboard extends Construct {
+  /** The ConfigMap, for patches. */
+  public readonly apiObject: ApiObject;
+
+  constructor(scope: Construct, id: string, props: GrafanaDashboardProps) {
+    super(scope, id);
+    const name = nameOf(this, props.name);
+    const { namespace, labels, folder, serverSideApply } = props;
+    const badFolder = folder === undefined ? undefined : folderProblem(folder);
+    if (badFolder) refuse(this, 'folder', badFolder);
+
+    this.apiObject = new KubeObject(this, 'Resource', {
+      apiVersion: 'v1',
+      kind: 'ConfigMap',
+      metadata: {
+        name: `dashboard-${name}`,
+        namespace,
+        labels: { [DASHBOARD_LABEL]: '1', ...labels },
+        annotations: {
+          ...(folder ? { [DASHBOARD_FOLDER_ANNOTATION]: folder } : {}),
+          ...(serverSideApply ? { 'argocd.argoproj.io/sync-options': 'ServerSideApply=true' } : {}),
+        },
+      },
+      ...this.content(name, props),
+    });
+  }
+
+  private content(name: string, props: GrafanaDashboardProps): object {
+    const field = props.file === undefined ? 'json' : `file: ${props.file}`;
+    const text = this.read(props);
+    let json: string;
+    try {
+      json = parseDashboard(text).json;
+    } catch (error) {
+      refuse(this, field, (error as Error).message);
+    }
+    const bytes = Buffer.byteLength(json);
+    const fits = props.serverSideApply ? bytes < CONFIG_MAP_BYTES : appliedBytes(json) <= CLIENT_SIDE_APPLY_BYTES;
+    if (fits) return { data: { [`${name}.json`]: json } };
+
+    const packed = gzipSync(json, { level: 9 });
+    // The header names the operating system, which must not change the output.
+    packed[9] = 255;
+    const base64 = packed.toString('base64');
+    if (bytes > MAX_DASHBOARD_BYTES || packed.length >= CONFIG_MAP_BYTES) {
+      refuse(this, field, `${bytes} bytes (${packed.length} compressed) are too many for a ConfigMap; split it`);
+    }
+    if (!props.serverSideApply && base64.length > CLIENT_SIDE_APPLY_BYTES) {
+      const remedy = 'split it, or set serverSideApply and use `kubectl apply --server-side`';
+      refuse(this, field, `even compressed, ${base64.length} bytes are too many for plain apply; ${remedy}`);
+    }
+    return { binaryData: { [`${name}.json.gz`]: base64 } };
+  }
+
+  private read({ json, file }: GrafanaDashboardProps): string {
+    if ((json === undefined) === (file === undefined)) refuse(this, 'json', 'give exactly one of json and file');
+    if (file === undefined) {
+      return typeof json === 'string' ? json : refuse(this, 'json', 'it is not text; pass JSON.stringify(dashboard)');
+    }
+    try {
+      return readFileSync(file, 'utf8');
+    } catch (error) {
+      return refuse(this, 'file', `${(error as Error).message}; give a path from ${process.cwd()}`);
+    }
+  }
+}
+
+/** kubectl's JSON writes each of `<`, `>`, `&` and the Unicode line breaks as six characters. */
+function appliedBytes(text: string): number {
+  return Buffer.byteLength(JSON.stringify(text)) + 5 * (text.match(/[<>&\u2028\u2029]/g)?.length ?? 0);
+}
