@@ -1,4 +1,3 @@
-import type { k8s } from 'cdk8s-plus-28';
 import { Construct } from 'constructs';
 import { refuse } from '../../core/errors';
 import { emitAtSynth } from '../../core/lifecycle';
@@ -7,6 +6,7 @@ import { allow, allowNamed, grant } from '../../core/rbac';
 import { SERVICE_ACCOUNT_DIR, SIDECAR_ENV, SIDECAR_PORT, SIDECAR_STATE_DIR } from '../../model/pod-layout';
 import { encodeSettings, settingsIndexName } from '../../model/settings-codec';
 import type { SidecarSettings } from '../../model/sidecar-settings';
+import { type Container, mirrored, resourcesOf, type Volume } from '../pod';
 import { CODE_DIR, loaderScript, type PackedCode, packedCode, PREBUILT_PROGRAM } from './code';
 import type { SidecarOptions } from './options';
 
@@ -18,8 +18,6 @@ export const NODE_FLAGS = ['--max-semi-space-size=2', '--optimize-for-size', '--
 const DEFAULT_RESOURCES = { requests: { cpu: '10m', memory: '80Mi' } };
 const VOLUMES = { code: 'sidecar-code', state: 'sidecar-state', token: 'sidecar-token' };
 
-type Json = Record<string, unknown>;
-
 export interface SidecarProps {
   /** The workload's base name, which starts each object's name. */
   readonly name: string;
@@ -28,14 +26,13 @@ export interface SidecarProps {
   readonly serviceAccount: string;
   readonly labels?: Readonly<Record<string, string>>;
   readonly options?: SidecarOptions;
+  /** The workload's mirror, for the default image. */
+  readonly imageRegistry?: string;
   /** Called at synth. */
   readonly settings: () => SidecarSettings;
 }
 
-export interface ContainerExtras {
-  readonly env?: readonly object[];
-  readonly volumeMounts?: readonly object[];
-}
+export type ContainerExtras = Pick<Container, 'env' | 'volumeMounts'>;
 
 /** The sidecar's code and settings, and its parts of a pod. Create it before the workload, so that they apply first. */
 export class Sidecar extends Construct {
@@ -56,11 +53,11 @@ export class Sidecar extends Construct {
     emitAtSynth(this, 'settings', (holder) => this.emitSettings(holder));
   }
 
-  public initContainer(extras: ContainerExtras = {}): Json {
+  public initContainer(extras: ContainerExtras = {}): Container {
     return { name: 'sidecar-init', ...this.common(extras), args: ['init'] };
   }
 
-  public container(extras: ContainerExtras = {}): Json {
+  public container(extras: ContainerExtras = {}): Container {
     return {
       name: 'sidecar',
       ...this.common(extras),
@@ -70,7 +67,7 @@ export class Sidecar extends Construct {
     };
   }
 
-  public volumes(): Json[] {
+  public volumes(): Volume[] {
     const token = [
       { serviceAccountToken: { path: 'token', expirationSeconds: 3600 } },
       { configMap: { name: 'kube-root-ca.crt', items: [{ key: 'ca.crt', path: 'ca.crt' }] } },
@@ -85,11 +82,14 @@ export class Sidecar extends Construct {
     ];
   }
 
-  private common({ env = [], volumeMounts = [] }: ContainerExtras): Json {
-    const { image = DEFAULT_SIDECAR_IMAGE, prebuiltImage, resources, logLevel } = this.options;
-    const field = (name: string, fieldPath: string): Json => ({ name, valueFrom: { fieldRef: { fieldPath } } });
+  private common({ env = [], volumeMounts = [] }: ContainerExtras): Omit<Container, 'name'> {
+    const { image, prebuiltImage, resources, logLevel } = this.options;
+    const field = (name: string, fieldPath: string): { name: string; valueFrom: object } => ({
+      name,
+      valueFrom: { fieldRef: { fieldPath } },
+    });
     return {
-      image: prebuiltImage ?? image,
+      image: prebuiltImage ?? image ?? mirrored(DEFAULT_SIDECAR_IMAGE, this.props.imageRegistry),
       command: ['node', ...NODE_FLAGS, ...(this.code ? ['-e', loaderScript(this.code)] : [PREBUILT_PROGRAM])],
       env: [
         { name: SIDECAR_ENV.settings, value: settingsIndexName(this.props.name) },
@@ -100,21 +100,13 @@ export class Sidecar extends Construct {
         ...(logLevel ? [{ name: SIDECAR_ENV.logLevel, value: logLevel }] : []),
         ...env,
       ],
-      resources: resources
-        ? { requests: amounts(resources.requests), limits: amounts(resources.limits) }
-        : DEFAULT_RESOURCES,
+      resources: resourcesOf(resources) ?? DEFAULT_RESOURCES,
       volumeMounts: [
         { name: VOLUMES.token, mountPath: SERVICE_ACCOUNT_DIR, readOnly: true },
         { name: VOLUMES.state, mountPath: SIDECAR_STATE_DIR },
         ...(this.code ? [{ name: VOLUMES.code, mountPath: CODE_DIR, readOnly: true }] : []),
         ...volumeMounts,
       ],
-      securityContext: {
-        allowPrivilegeEscalation: false,
-        readOnlyRootFilesystem: true,
-        capabilities: { drop: ['ALL'] },
-      },
-      terminationMessagePolicy: 'FallbackToLogsOnError',
     };
   }
 
@@ -173,8 +165,4 @@ function validate(owner: Construct, { image, prebuiltImage }: SidecarOptions): v
       refuse(owner, `sidecar.${field}`, `"${value}" is no image; give one such as ${DEFAULT_SIDECAR_IMAGE}`);
     }
   }
-}
-
-function amounts(quantities: Record<string, k8s.Quantity> | undefined): Json | undefined {
-  return quantities && Object.fromEntries(Object.entries(quantities).map(([name, { value }]) => [name, value]));
 }
