@@ -1,3 +1,4 @@
+export * from './crds';
 export * from './eventually';
 export * from './exporter';
 export * from './images';
