@@ -1,3 +1,6 @@
+export * as monitoring from '../imports/monitoring.coreos.com';
+export { MonitoringCrds, type MonitoringCrdsProps } from './monitors/crds';
+
 export { type IAlertmanager } from './core/alertmanager';
 export { Auth, type OAuth2Options } from './core/auth';
 export { ConfigMapKey, SecretKey } from './core/keys';
