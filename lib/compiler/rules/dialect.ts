@@ -1,0 +1,45 @@
+import { versionAtLeast } from '../../model/version';
+import type { RuleOptions } from './options';
+
+/** When a piece of syntax came, went, and left its feature flag. */
+export interface Availability {
+  readonly since?: string;
+  readonly removedIn?: string;
+  readonly flag?: string;
+  readonly stableSince?: string;
+}
+
+/** The first release that our tables do not describe. */
+const FIRST_UNKNOWN_VERSION = '3.15.0';
+
+/** What one Prometheus, with its flags, understands in a rule file. */
+export class Dialect {
+  constructor(private readonly options: RuleOptions) {}
+
+  /** Whether it may have functions that we have not heard of. */
+  get isNewerThanKnown(): boolean {
+    return this.isAtLeast(FIRST_UNKNOWN_VERSION);
+  }
+
+  get hasUtf8Names(): boolean {
+    return this.has({ since: '2.55.0', flag: 'utf8-names', stableSince: '3.0.0' });
+  }
+
+  isAtLeast(version: string): boolean {
+    return versionAtLeast(this.options.version, version);
+  }
+
+  has(availability: Availability): boolean {
+    return this.obstacle(availability) === undefined;
+  }
+
+  /** The end of a sentence that says why the syntax cannot be used, or undefined where it can. */
+  obstacle({ since, removedIn, flag, stableSince }: Availability): string | undefined {
+    const { version, features = [] } = this.options;
+    if (since && !this.isAtLeast(since)) return `needs Prometheus ${since} or newer, and this is ${version}`;
+    if (removedIn && this.isAtLeast(removedIn)) return `was removed in Prometheus ${removedIn}, and this is ${version}`;
+    if (!flag || features === 'unknown' || (stableSince && this.isAtLeast(stableSince))) return undefined;
+    if (features.some((list) => list.split(',').includes(flag))) return undefined;
+    return `needs the feature flag "${flag}"; add it to the Prometheus's enableFeatures`;
+  }
+}

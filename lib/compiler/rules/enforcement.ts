@@ -1,0 +1,63 @@
+import type { Dialect } from './dialect';
+import { attempt, Fault } from './fault';
+import { quoteString } from './literals';
+import type { EnforcedLabel } from './options';
+import { LEGACY_LABEL_NAME, matches } from './promql/labels';
+import { parsePromql, type Expression } from './promql/parser';
+import type { Query } from './template/pipeline';
+
+export interface Rewritten {
+  readonly text: string;
+  readonly warnings: readonly Fault[];
+}
+
+interface Edit {
+  readonly start: number;
+  readonly end: number;
+  readonly text: string;
+}
+
+/** Puts the label on every selector, in place of any matcher of that name. The rest stays as written. */
+export function confineExpression(source: string, expression: Expression, label: EnforcedLabel): Rewritten {
+  const enforced = matcherOf(label);
+  const [implicitRead] = expression.implicitReads;
+  if (implicitRead !== undefined) {
+    throw new Fault('rule-not-confinable', `info() needs its second argument, to hold ${enforced}`, implicitRead);
+  }
+  const warnings: Fault[] = [];
+  const edits = expression.selectors.map(({ metric = '', matchers, start, end }) => {
+    const overruled = matchers.find((matcher) => matcher.name === label.name && !matches(matcher, label.value));
+    if (overruled && warnings.length === 0) {
+      const reason = `${overruled.text} is replaced by ${enforced}, which Prometheus enforces; remove it`;
+      warnings.push(new Fault('rule-label-enforced', reason, start));
+    }
+    const kept = matchers.filter(({ name }) => name !== label.name).map(({ text }) => text);
+    return { start, end, text: `${metric}{${[...kept, enforced].join(',')}}` };
+  });
+  return { text: applyEdits(source, edits), warnings };
+}
+
+/** A template's `query` reads series too, and so is confined like an expression. */
+export function confineQueries(source: string, queries: Query[], label: EnforcedLabel, dialect: Dialect): Rewritten {
+  const warnings: Fault[] = [];
+  const edits = queries.map(({ start, literal }) => {
+    if (!literal) {
+      const reason = `a computed query cannot be confined to ${matcherOf(label)}; give "query" one string literal`;
+      throw new Fault('rule-not-confinable', reason, start);
+    }
+    const query = attempt(() => confineExpression(literal.value, parsePromql(literal.value, dialect), label));
+    if (query instanceof Fault) throw new Fault(query.code, `in this query, ${query.reason}`, literal.start);
+    warnings.push(...query.warnings.map(({ code, reason }) => new Fault(code, reason, literal.start)));
+    return { start: literal.start, end: literal.start + literal.text.length, text: quoteString(query.text) };
+  });
+  return { text: applyEdits(source, edits), warnings: warnings.slice(0, 1) };
+}
+
+function matcherOf({ name, value }: EnforcedLabel): string {
+  return `${LEGACY_LABEL_NAME.test(name) ? name : quoteString(name)}=${quoteString(value)}`;
+}
+
+function applyEdits(source: string, edits: readonly Edit[]): string {
+  const pieces = edits.map(({ start, text }, index) => source.slice(edits[index - 1]?.end ?? 0, start) + text);
+  return pieces.join('') + source.slice(edits.at(-1)?.end ?? 0);
+}

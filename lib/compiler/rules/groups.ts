@@ -1,0 +1,93 @@
+import { childPath, showValue } from '../../model/json';
+import { parseDuration } from '../../model/duration';
+import type { Rule, RuleGroup } from '../../model/types';
+import { withoutUnset, type RuleFileGroup, type RuleFileRule, type TextMap } from './rule-file';
+import type { TextCompiler } from './text-compiler';
+
+export function compileGroups(groups: readonly RuleGroup[], compiler: TextCompiler): RuleFileGroup[] {
+  const firstPaths = new Map<string, string>();
+  return groups.map((group, index) => {
+    const path = `spec.groups[${index}]`;
+    const twin = firstPaths.get(group.name);
+    compiler.subject = `group ${showValue(group.name)}`;
+    if (!group.name) compiler.error('invalid-rule', `${path}.name`, 'the name is empty; give the group one');
+    else if (twin) compiler.error('duplicate-rule-group', `${path}.name`, `${twin} has this name too; rename or merge`);
+    else firstPaths.set(group.name, path);
+    return compileGroup(group, path, compiler);
+  });
+}
+
+function compileGroup(group: RuleGroup, path: string, compiler: TextCompiler): RuleFileGroup {
+  if (group.partial_response_strategy) {
+    const message = 'only Thanos Ruler reads this, so Prometheus is not given it';
+    compiler.warn('unsupported-field', `${path}.partial_response_strategy`, message);
+  }
+  return withoutUnset({
+    name: group.name,
+    interval: group.interval,
+    query_offset: group.query_offset,
+    limit: group.limit,
+    labels: groupLabels(group, `${path}.labels`, compiler),
+    rules: (group.rules ?? []).map((rule, index) => {
+      const name = rule.alert || rule.record;
+      compiler.subject = `${rule.alert ? 'alert' : 'rule'} ${name ? showValue(name) : index + 1} of group ${showValue(group.name)}`;
+      return compileRule(rule, `${path}.rules[${index}]`, compiler);
+    }),
+  });
+}
+
+function groupLabels(
+  { labels = {}, rules = [] }: RuleGroup,
+  path: string,
+  compiler: TextCompiler,
+): TextMap | undefined {
+  const obstacle = Object.keys(labels).length > 0 && compiler.dialect.obstacle({ since: '3.0.0' });
+  if (!obstacle) return compiler.map(labels, path, 'label', rules.some(({ alert }) => alert) ? 'on firing' : 'none');
+  compiler.warn('unsupported-field', path, `this field ${obstacle}, so it is left out; set the labels on each rule`);
+  return undefined;
+}
+
+function compileRule(rule: Rule, path: string, compiler: TextCompiler): RuleFileRule {
+  if (!rule.alert === !rule.record) {
+    const message = rule.alert ? 'it has both "alert" and "record"; keep one' : 'give it an "alert" or a "record" name';
+    compiler.error('invalid-rule', path, message);
+  } else if (rule.record) {
+    checkRecording(rule, rule.record, path, compiler);
+  }
+  const templating = rule.alert ? 'on load' : 'none';
+  return withoutUnset({
+    alert: rule.alert,
+    record: rule.record,
+    expr: compiler.expression(String(rule.expr), `${path}.expr`),
+    for: rule.for,
+    keep_firing_for: rule.keep_firing_for,
+    labels: compiler.map(labelsOf(rule, `${path}.labels`, compiler), `${path}.labels`, 'label', templating),
+    annotations: compiler.map(rule.annotations, `${path}.annotations`, 'annotation', templating),
+  });
+}
+
+function checkRecording(rule: Rule, name: string, path: string, compiler: TextCompiler): void {
+  compiler.metricName(name, `${path}.record`);
+  const isSet = {
+    for: parseDuration(rule.for ?? ''),
+    keep_firing_for: parseDuration(rule.keep_firing_for ?? ''),
+    annotations: Object.keys(rule.annotations ?? {}).length,
+  };
+  for (const [field] of Object.entries(isSet).filter(([, amount]) => amount)) {
+    compiler.error(
+      'invalid-rule',
+      `${path}.${field}`,
+      `only an alert has "${field}"; remove it from this recording rule`,
+    );
+  }
+}
+
+function labelsOf({ labels = {} }: Rule, path: string, compiler: TextCompiler): TextMap {
+  if (!compiler.options.enforcedLabel) return labels;
+  const { name, value } = compiler.options.enforcedLabel;
+  if (Object.hasOwn(labels, name) && labels[name] !== value && !labels[name].includes('{{')) {
+    const message = `${showValue(labels[name])} is replaced by ${showValue(value)}, which Prometheus enforces; remove it`;
+    compiler.warn('rule-label-enforced', childPath(path, name), message);
+  }
+  return { ...labels, [name]: value };
+}

@@ -1,0 +1,23 @@
+import { hasError, type Problem } from '../../model/diagnostic';
+import type { PrometheusRuleSpec } from '../../model/types';
+import { compileGroups } from './groups';
+import type { RuleOptions } from './options';
+import type { RuleFileGroup } from './rule-file';
+import { TextCompiler } from './text-compiler';
+
+export { quoteString as quotePromql } from './literals';
+export type { RuleOptions } from './options';
+export type { RuleFileGroup } from './rule-file';
+
+export interface CompiledRules {
+  /** The rule file is `{ groups }`. Empty where there is any error, since one bad rule stops Prometheus. */
+  readonly groups: RuleFileGroup[];
+  readonly problems: Problem[];
+}
+
+/** Turns a spec that has passed the schema into rule groups that this Prometheus will load. */
+export function compileRules(spec: PrometheusRuleSpec, options: RuleOptions): CompiledRules {
+  const compiler = new TextCompiler(options);
+  const groups = compileGroups(spec.groups ?? [], compiler);
+  return { groups: hasError(compiler.problems) ? [] : groups, problems: compiler.problems };
+}

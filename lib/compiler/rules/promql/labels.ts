@@ -1,0 +1,77 @@
+import { showValue } from '../../../model/json';
+import { bareRegexError, regexMatches } from '../../regex';
+import { syntaxFault, type Token, type Tokens } from './tokens';
+
+export interface Matcher {
+  readonly name: string;
+  readonly operator: string;
+  readonly value: string;
+  /** As written. */
+  readonly text: string;
+}
+
+export interface Selector {
+  readonly metric?: string;
+  readonly matchers: readonly Matcher[];
+  readonly start: number;
+  readonly end: number;
+}
+
+export const LEGACY_LABEL_NAME = /^[a-zA-Z_]\w*$/;
+
+export function matches({ operator, value }: Matcher, text: string): boolean {
+  const found = operator.endsWith('~') ? regexMatches(value, text) : value === text;
+  return found !== operator.startsWith('!');
+}
+
+/** Reads the braces, if any, of a selector whose metric name, if any, has been taken. */
+export function readSelector(tokens: Tokens, metric?: Token): Selector {
+  const { start } = metric ?? tokens.next;
+  const matchers = tokens.accept('{') ? readList(tokens, '}', readMatcher) : [];
+  if (metric && matchers.some(({ name }) => name === '__name__')) {
+    const advice = 'write label="value" in the braces, or drop the name before them';
+    throw syntaxFault(`the metric ${showValue(metric.text)} is named again in its braces; ${advice}`, metric);
+  }
+  return { metric: metric?.text, matchers, start, end: tokens.consumed };
+}
+
+/** Reads the labels after `by`, `on` and their like. */
+export function readLabelNames(tokens: Tokens): string[] {
+  tokens.expect('(', 'a list of labels in parentheses');
+  return readList(tokens, ')', readLabelName);
+}
+
+function readList<T>(tokens: Tokens, closer: string, readItem: (tokens: Tokens) => T): T[] {
+  const items: T[] = [];
+  while (!tokens.accept(closer)) {
+    items.push(readItem(tokens));
+    if (!tokens.sees(closer)) tokens.expect(',', `"," or "${closer}"`);
+  }
+  return items;
+}
+
+function readLabelName(tokens: Tokens): string {
+  const { kind } = tokens.next;
+  if ((kind !== 'word' && kind !== 'string') || tokens.sees('without', 'inf', 'nan')) tokens.unexpected('a label name');
+  const token = tokens.take();
+  if (kind === 'string') tokens.require({ since: '2.55.0' }, 'a quoted label name in this list', token);
+  const name = kind === 'string' ? token.value : token.text;
+  if (LEGACY_LABEL_NAME.test(name) || (name && tokens.dialect.hasUtf8Names)) return name;
+  throw syntaxFault(`${showValue(name)} is no label name; use letters, digits and underscores`, token);
+}
+
+function readMatcher(tokens: Tokens): Matcher {
+  if (tokens.next.kind !== 'word' && tokens.next.kind !== 'string') tokens.unexpected('a label name or "}"');
+  const label = tokens.take();
+  const operator = tokens.accept('=', '!=', '=~', '!~')?.text;
+  if (!operator && label.kind === 'string') {
+    return { name: '__name__', operator: '=', value: label.value, text: label.text };
+  }
+  if (!operator) return tokens.unexpected(`=, !=, =~ or !~ after the label ${showValue(label.text)}`);
+  if (tokens.next.kind !== 'string') tokens.unexpected(`a value in quotes after ${operator}`);
+  const literal = tokens.take();
+  const refusal = operator.endsWith('~') ? bareRegexError(literal.value) : undefined;
+  if (refusal) throw syntaxFault(`${showValue(literal.value)} is no RE2 regular expression: ${refusal}`, literal);
+  const name = label.kind === 'string' ? label.value : label.text;
+  return { name, operator, value: literal.value, text: label.text + operator + literal.text };
+}

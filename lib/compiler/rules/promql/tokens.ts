@@ -1,0 +1,133 @@
+import { showValue } from '../../../model/json';
+import type { Availability, Dialect } from '../dialect';
+import { Fault } from '../fault';
+import { stringEnd, unquote } from '../literals';
+
+export interface Token {
+  readonly kind: 'word' | 'number' | 'string' | 'symbol' | 'end';
+  /** As written. */
+  readonly text: string;
+  /** A string's contents; a word in lower case, since keywords are of any case; otherwise the text. */
+  readonly value: string;
+  readonly start: number;
+  readonly end: number;
+}
+
+const BLANKS_OR_COMMENT = /[ \t\r\n]+|#[^\r\n]*/y;
+const WORD = /[a-zA-Z_:][\w:]*/y;
+/** In braces a colon is no part of a name, and in square brackets it starts the step. */
+const ENCLOSED_WORD = /[a-zA-Z_]\w*/y;
+const NUMBER = /0[xX]\w*|\.?\d[\w.]*(?:(?<=[eE])[+-][\w.]*)?/y;
+const SYMBOL = /[=!]~|[=!<>]=|[<>]\/|[-+*/%^=<>(){}[\],:@]/y;
+const DEEPEST_NESTING = 1000;
+
+export function syntaxFault(reason: string, at: { readonly start: number }): Fault {
+  return new Fault('promql-syntax', reason, at.start);
+}
+
+/** A cursor over the tokens of one expression. */
+export class Tokens {
+  /** The token that `take` returns next. */
+  next: Token;
+  /** The end of the last token taken. */
+  consumed = 0;
+  private enclosed = false;
+  private depth = 0;
+
+  constructor(
+    readonly source: string,
+    readonly dialect: Dialect,
+  ) {
+    this.next = this.scan(0);
+  }
+
+  take(): Token {
+    const token = this.next;
+    if (token.kind === 'symbol' && '{[]}'.includes(token.text)) this.enclosed = '{['.includes(token.text);
+    this.consumed = token.end;
+    this.next = this.scan(token.end);
+    return token;
+  }
+
+  /** Whether the next token is one of these symbols or keywords. */
+  sees(...values: string[]): boolean {
+    return this.next.kind !== 'string' && values.includes(this.next.value);
+  }
+
+  /** Whether the next token is followed by an opening parenthesis. */
+  seesCall(): boolean {
+    return this.source[this.skipBlanks(this.next.end)] === '(';
+  }
+
+  accept(...values: string[]): Token | undefined {
+    return this.sees(...values) ? this.take() : undefined;
+  }
+
+  expect(value: string, expected = `"${value}"`): Token {
+    return this.accept(value) ?? this.unexpected(expected);
+  }
+
+  unexpected(expected: string): never {
+    const { kind, text } = this.next;
+    const found = kind === 'end' ? 'the expression ends' : `found ${kind === 'string' ? 'a string' : showValue(text)}`;
+    throw syntaxFault(`expected ${expected}, but ${found}`, this.next);
+  }
+
+  require(availability: Availability, subject: string, at: Token, advice = ''): void {
+    const obstacle = this.dialect.obstacle(availability);
+    if (obstacle) throw new Fault('promql-unavailable', `${subject} ${obstacle}${advice}`, at.start);
+  }
+
+  /** Bounds the recursion of the parser. */
+  nested<T>(read: () => T): T {
+    if (++this.depth > DEEPEST_NESTING) {
+      throw syntaxFault(`nested over ${DEEPEST_NESTING} levels deep; move parts into recording rules`, this.next);
+    }
+    const result = read();
+    this.depth--;
+    return result;
+  }
+
+  private skipBlanks(from: number): number {
+    let at = from;
+    for (let blanks; (blanks = this.match(BLANKS_OR_COMMENT, at));) at += blanks.length;
+    return at;
+  }
+
+  private match(pattern: RegExp, at: number): string | undefined {
+    pattern.lastIndex = at;
+    return pattern.exec(this.source)?.[0];
+  }
+
+  private scan(from: number): Token {
+    const start = this.skipBlanks(from);
+    const token = (kind: Token['kind'], text: string, value = text): Token => {
+      return { kind, text, value, start, end: start + text.length };
+    };
+    if (start === this.source.length) return token('end', '');
+    const word = this.match(this.enclosed ? ENCLOSED_WORD : WORD, start);
+    if (word) return token('word', word, word.toLowerCase());
+    const other = this.match(NUMBER, start);
+    if (other) return token('number', other);
+    const symbol = this.match(SYMBOL, start);
+    if (symbol) return token('symbol', symbol);
+    const literal = this.scanString(start);
+    const value = unquote(literal, (escape) => {
+      throw syntaxFault(`${escape} is no escape in a string; double the backslash, or quote with backticks`, { start });
+    });
+    return token('string', literal, value);
+  }
+
+  private scanString(start: number): string {
+    const first = String.fromCodePoint(this.source.codePointAt(start) ?? 0);
+    if (!'"\'`'.includes(first)) {
+      const code = first.codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0');
+      throw syntaxFault(`the character ${showValue(first)} (U+${code}) has no meaning outside a string`, { start });
+    }
+    const end = stringEnd(this.source, start);
+    if (!end) throw syntaxFault(`this string has no closing ${first}`, { start });
+    const literal = this.source.slice(start, end);
+    if (literal.includes('\ufffd')) throw syntaxFault('this string holds U+FFFD; write it as \\ufffd', { start });
+    return literal;
+  }
+}

@@ -1,0 +1,52 @@
+import { Fault } from '../fault';
+import type { Signature, ValueType } from './functions';
+import type { Token } from './tokens';
+
+/** All that is kept of an expression once it has been read. */
+export interface Operand {
+  readonly type: ValueType;
+  readonly start: number;
+  /** Only these take a range, an offset or `@`. */
+  readonly form?: 'selector' | 'subquery';
+}
+
+export function typeFault(reason: string, at: { readonly start: number }): Fault {
+  return new Fault('promql-type', reason, at.start);
+}
+
+export function withArticle(type: ValueType): string {
+  return `${type === 'instant vector' ? 'an' : 'a'} ${type}`;
+}
+
+export function mismatch(subject: string, wanted: ValueType, given: Operand): Fault {
+  const reason = `${subject} must be ${withArticle(wanted)}, not ${withArticle(given.type)}`;
+  return typeFault(reason + conversion(given, wanted), given);
+}
+
+export function checkArguments(name: Token, { parameters, fewest, most }: Signature, given: readonly Operand[]): void {
+  if (given.length < fewest || given.length > most) {
+    const count = fewest === most ? `${most}` : most === Infinity ? `at least ${fewest}` : `${fewest} to ${most}`;
+    const takes = `${count} argument${most === 1 ? '' : 's'}${most > 0 ? ` (${parameters.join(', ')})` : ''}`;
+    throw typeFault(`${name.text}() takes ${takes}, not ${given.length}`, name);
+  }
+  given.forEach((argument, index) => {
+    const wanted = parameters[Math.min(index, parameters.length - 1)];
+    if (argument.type !== wanted) throw mismatch(`argument ${index + 1} of ${name.text}()`, wanted, argument);
+  });
+}
+
+export function checkNumeric(operator: Token, operand: Operand): void {
+  if (operand.type === 'scalar' || operand.type === 'instant vector') return;
+  const reason = `"${operator.text}" works on scalars and instant vectors, not on ${withArticle(operand.type)}`;
+  throw typeFault(reason + conversion(operand, 'instant vector'), operand);
+}
+
+function conversion({ type, form }: Operand, wanted: ValueType): string {
+  if (type === 'instant vector' && wanted === 'range vector') {
+    return form === 'selector' ? '; add a range such as [5m]' : '; make it a subquery with [5m:]';
+  }
+  if (type === 'instant vector' && wanted === 'scalar') return '; wrap it in scalar()';
+  if (type === 'scalar' && wanted === 'instant vector') return '; wrap it in vector()';
+  if (type === 'range vector') return '; drop the range, or apply a function such as rate()';
+  return wanted === 'string' ? '; put it in quotes' : '';
+}

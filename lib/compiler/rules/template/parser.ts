@@ -1,0 +1,128 @@
+import { showValue } from '../../../model/json';
+import type { Dialect } from '../dialect';
+import { actionsOf, templateFault, type Action } from './actions';
+import { checkPipeline, KEYWORDS, type Query } from './pipeline';
+import { Variables } from './variables';
+
+/** The text, or one named template in it. Each has variables of its own. */
+interface Template {
+  readonly name?: string;
+  readonly variables: Variables;
+  isEmpty: boolean;
+  openRanges: number;
+}
+
+/** An `if`, `range`, `with`, `define` or `block` that waits for its `end`. */
+interface Block {
+  readonly keyword: string;
+  readonly start: number;
+  readonly enclosing: Template;
+  readonly variableCount: number;
+  hasElse: boolean;
+}
+
+/** Checks a label or an annotation of an alert as a Go template, and returns its queries. Throws a Fault. */
+export function parseTemplate(source: string, dialect: Dialect): Query[] {
+  return source.includes('{{') ? new Parser(dialect).readAll(source) : [];
+}
+
+class Parser {
+  private readonly queries: Query[] = [];
+  private readonly blocks: Block[] = [];
+  private readonly defined = new Set<string>();
+  private template: Template = {
+    variables: new Variables('$labels', '$value', '$externalLabels', '$externalURL'),
+    isEmpty: false,
+    openRanges: 0,
+  };
+
+  constructor(private readonly dialect: Dialect) {}
+
+  readAll(source: string): Query[] {
+    for (const action of actionsOf(source)) this.read(action);
+    const unclosed = this.blocks.pop();
+    if (unclosed) throw templateFault(`this "${unclosed.keyword}" has no {{ end }}`, unclosed);
+    return this.queries;
+  }
+
+  private read(action: Action): void {
+    const keyword = action.words[0]?.text;
+    if (action.followsText || keyword !== 'end') this.template.isEmpty = false;
+    if (!KEYWORDS.includes(keyword)) return this.checkPipeline(action, 0);
+    switch (keyword) {
+      case 'else':
+        return this.readElse(action);
+      case 'end':
+        return this.readEnd(action);
+      case 'break':
+      case 'continue':
+        if (this.template.openRanges === 0) throw templateFault(`"${keyword}" belongs inside a "range"`, action);
+        return checkEndsAfter(action, 1);
+      case 'template':
+        nameIn(action);
+        return action.words.length > 2 ? this.checkPipeline(action, 2) : undefined;
+      case 'define':
+        if (this.blocks.length > 0) throw templateFault('"define" cannot stand inside another block', action);
+        checkEndsAfter(action, 2);
+        return this.openTemplate(action);
+      case 'block':
+        this.checkPipeline(action, 2);
+        return this.openTemplate(action);
+      default:
+        this.open(action);
+        if (keyword === 'range') this.template.openRanges++;
+        return this.checkPipeline(action, 1);
+    }
+  }
+
+  private checkPipeline(action: Action, from: number): void {
+    checkPipeline(action, from, { dialect: this.dialect, variables: this.template.variables, queries: this.queries });
+  }
+
+  private open({ words, start }: Action): void {
+    const enclosing = this.template;
+    const variableCount = enclosing.variables.count;
+    this.blocks.push({ keyword: words[0].text, start, enclosing, variableCount, hasElse: false });
+  }
+
+  private openTemplate(action: Action): void {
+    this.open(action);
+    this.template = { name: nameIn(action), variables: new Variables(), isEmpty: true, openRanges: 0 };
+  }
+
+  private readElse(action: Action): void {
+    const block = this.blocks.at(-1);
+    if (!block || block.hasElse || block.enclosing !== this.template) {
+      throw templateFault('this "else" has no "if", "range" or "with" of its own', action);
+    }
+    if (block.keyword !== 'range' && action.words[1]?.text === block.keyword) return this.checkPipeline(action, 2);
+    checkEndsAfter(action, 1);
+    block.hasElse = true;
+    if (block.keyword === 'range') this.template.openRanges--;
+  }
+
+  private readEnd(action: Action): void {
+    checkEndsAfter(action, 1);
+    const block = this.blocks.pop();
+    if (!block) throw templateFault('this "end" closes nothing', action);
+    if (block.keyword === 'range' && !block.hasElse) this.template.openRanges--;
+    const { name, isEmpty } = this.template;
+    if (block.enclosing !== this.template && name !== undefined && !isEmpty) {
+      if (this.defined.has(name)) throw templateFault(`the template ${showValue(name)} is defined twice`, block);
+      this.defined.add(name);
+    }
+    this.template = block.enclosing;
+    this.template.variables.forgetAfter(block.variableCount);
+  }
+}
+
+function nameIn(action: Action): string {
+  const [keyword, name] = action.words;
+  if (name?.kind !== 'string') throw templateFault(`"${keyword.text}" needs a name in quotes`, action);
+  return name.value;
+}
+
+function checkEndsAfter({ words }: Action, count: number): void {
+  const extra = words[count];
+  if (extra) throw templateFault(`expected "}}" after "${words[0].text}", but found ${showValue(extra.text)}`, extra);
+}

@@ -1,0 +1,100 @@
+import { showValue } from '../../../model/json';
+import type { Dialect } from '../dialect';
+import { templateFault, type Action, type Word } from './actions';
+import { checkFunction } from './functions';
+import type { Variables } from './variables';
+
+export const KEYWORDS = ['block', 'break', 'continue', 'define', 'else', 'end', 'if', 'range', 'template', 'with'];
+
+/** One use of the function `query`. */
+export interface Query {
+  readonly start: number;
+  /** Its PromQL, where that is a string literal and not computed. */
+  readonly literal?: Word;
+}
+
+export interface PipelineContext {
+  readonly dialect: Dialect;
+  readonly variables: Variables;
+  readonly queries: Query[];
+}
+
+/** A pipeline being read. Parentheses open another. */
+interface Pipeline {
+  /** The first word of each operand of the current command. */
+  operands: Word[];
+  previous?: Word[];
+}
+
+/** Checks the words of an action from `from` on. It keeps a stack of its own, so any nesting will do. */
+export function checkPipeline(action: Action, from: number, context: PipelineContext): void {
+  const { words } = action;
+  const outer: Pipeline[] = [];
+  let pipeline: Pipeline = { operands: [] };
+  let at = readDeclarations(words, from, context.variables, words[0]?.text === 'range');
+  while (at < words.length) {
+    const word = words[at++];
+    if (word.text === '|') {
+      if (pipeline.operands.length === 0) throw templateFault('"|" needs a value before it', word);
+      pipeline = { operands: [], previous: pipeline.operands };
+    } else if (word.text === ')') {
+      checkNotEmpty(pipeline, word);
+      const enclosing = outer.pop();
+      if (!enclosing) throw templateFault('this ")" closes nothing', word);
+      pipeline = enclosing;
+    } else if (!continuesOperand(word, pipeline)) {
+      checkOperand(word, pipeline, context);
+      if (word.text === 'query') context.queries.push(queryOf(word, pipeline, words[at]));
+      pipeline.operands.push(word);
+      if (word.text !== '(') continue;
+      outer.push(pipeline);
+      pipeline = { operands: [] };
+      at = readDeclarations(words, at, context.variables, false);
+    }
+  }
+  if (outer.length > 0) throw templateFault('a "(" in this action has no ")"', action);
+  checkNotEmpty(pipeline, action);
+}
+
+/** Returns the index after `$x :=`, or after the `$i, $x :=` of a range. */
+function readDeclarations(words: readonly Word[], from: number, variables: Variables, mayBeTwo: boolean): number {
+  const [variable, after] = [words[from], words[from + 1]?.text];
+  if (variable?.kind !== 'variable') return from;
+  const isFirstOfTwo = mayBeTwo && after === ',' && words[from + 2]?.kind === 'variable';
+  if (!isFirstOfTwo && after !== ':=' && after !== '=') return from;
+  variables.declare(variable.text);
+  return isFirstOfTwo ? readDeclarations(words, from + 2, variables, false) : from + 2;
+}
+
+function checkNotEmpty({ operands, previous }: Pipeline, at: Word | Action): void {
+  if (operands.length === 0 && !previous) throw templateFault('a value is missing, such as $value', at);
+}
+
+function isLiteral({ kind }: Word): boolean {
+  return kind === 'constant' || kind === 'string';
+}
+
+function continuesOperand(word: Word, { operands }: Pipeline): boolean {
+  const last = operands.at(-1);
+  if (word.spaced || !last) return false;
+  if (word.kind === 'field' && !isLiteral(last)) return true;
+  if (word.kind === 'symbol' && word.text !== '(') return false;
+  const advice = word.text === '(' ? '; a call is written as: humanize $value' : '';
+  throw templateFault(`${showValue(word.text)} needs a space before it${advice}`, word);
+}
+
+function checkOperand(word: Word, { operands, previous }: Pipeline, { dialect, variables }: PipelineContext): void {
+  if ((word.kind === 'symbol' && word.text !== '(') || KEYWORDS.includes(word.text)) {
+    throw templateFault(`${showValue(word.text)} cannot stand here`, word);
+  }
+  if (previous && operands.length === 0 && isLiteral(word)) {
+    throw templateFault(`a function must follow "|", not ${showValue(word.text)}`, word);
+  }
+  if (word.kind === 'name') checkFunction(word, dialect);
+  if (word.kind === 'variable') variables.use(word);
+}
+
+function queryOf({ start }: Word, { operands, previous }: Pipeline, next?: Word): Query {
+  const argument = previous ? (previous.length === 1 ? previous[0] : undefined) : next;
+  return { start, literal: operands.length === 0 && argument?.kind === 'string' ? argument : undefined };
+}

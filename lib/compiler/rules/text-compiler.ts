@@ -1,0 +1,118 @@
+import type { Problem, Severity } from '../../model/diagnostic';
+import { childPath, showValue } from '../../model/json';
+import { Dialect } from './dialect';
+import { confineExpression, confineQueries, type Rewritten } from './enforcement';
+import { attempt, Fault } from './fault';
+import type { RuleOptions } from './options';
+import { LEGACY_LABEL_NAME } from './promql/labels';
+import { parsePromql } from './promql/parser';
+import { withArticle } from './promql/types';
+import type { TextMap } from './rule-file';
+import { parseTemplate } from './template/parser';
+
+const LEGACY_METRIC_NAME = /^[a-zA-Z_:][\w:]*$/;
+
+/** Whether the values of a map are templates, and if so whether Prometheus reads them on load or only on firing. */
+export type Templating = 'none' | 'on load' | 'on firing';
+
+/** Checks and confines the expressions, templates and names of one object, and collects their problems. */
+export class TextCompiler {
+  readonly problems: Problem[] = [];
+  readonly dialect: Dialect;
+  /** The group or rule at hand, which each message names. */
+  subject = '';
+
+  constructor(readonly options: RuleOptions) {
+    this.dialect = new Dialect(options);
+  }
+
+  report(problem: Problem): void {
+    this.problems.push({ ...problem, message: this.subject ? `${this.subject}: ${problem.message}` : problem.message });
+  }
+
+  error(code: string, path: string, message: string): void {
+    this.report({ severity: 'error', code, path, message });
+  }
+
+  warn(code: string, path: string, message: string): void {
+    this.report({ severity: 'warning', code, path, message });
+  }
+
+  expression(source: string, path: string): string {
+    const { enforcedLabel } = this.options;
+    return this.rewrite(source, path, enforcedLabel && 'error', () => {
+      const expression = parsePromql(source, this.dialect);
+      if (expression.type === 'range vector' || expression.type === 'string') {
+        const message = `the result is ${withArticle(expression.type)}, so every evaluation will fail; make it an instant vector`;
+        this.warn('promql-result-type', path, message);
+      }
+      return enforcedLabel && confineExpression(source, expression, enforcedLabel);
+    });
+  }
+
+  metricName(name: string, path: string): void {
+    if (!LEGACY_METRIC_NAME.test(name) && !this.takesAnyName) {
+      this.error(
+        'invalid-rule',
+        path,
+        `${showValue(name)} is no metric name; use letters, digits, underscores and colons`,
+      );
+    } else if (/[{}]/.test(name) && this.dialect.isAtLeast('3.2.0')) {
+      this.error('invalid-rule', path, `${showValue(name)} holds braces; give its labels under "labels"`);
+    }
+  }
+
+  /** The map with its keys sorted, or undefined where it is empty. */
+  map(
+    given: TextMap | undefined,
+    path: string,
+    kind: 'label' | 'annotation',
+    templating: Templating,
+  ): TextMap | undefined {
+    const entries = Object.entries(given ?? {}).sort(([a], [b]) => (a < b ? -1 : 1));
+    const compiled = entries.map(([name, value]) => {
+      const entryPath = childPath(path, name);
+      if (!LEGACY_LABEL_NAME.test(name) && !(name && this.takesAnyName)) {
+        this.error(
+          'invalid-rule',
+          entryPath,
+          `${showValue(name)} is no ${kind} name; use letters, digits and underscores`,
+        );
+      } else if (kind === 'label' && name === '__name__') {
+        this.error('invalid-rule', entryPath, 'the label "__name__" is reserved; name a series with "record"');
+      }
+      return [name, templating === 'none' ? value : this.template(value, entryPath, templating)];
+    });
+    return compiled.length > 0 ? Object.fromEntries(compiled) : undefined;
+  }
+
+  private get takesAnyName(): boolean {
+    // Before 3.7 the configured scheme governs scrapes alone.
+    return this.dialect.hasUtf8Names && !(this.options.legacyNames && this.dialect.isAtLeast('3.7.0'));
+  }
+
+  private template(source: string, path: string, templating: Templating): string {
+    const label = source.includes('query') ? this.options.enforcedLabel : undefined;
+    const severity = label ? 'error' : templating === 'on firing' ? 'warning' : undefined;
+    return this.rewrite(source, path, severity, () => {
+      const queries = parseTemplate(source, this.dialect);
+      return label && confineQueries(source, queries, label, this.dialect);
+    });
+  }
+
+  /** `severity` overrides a fault's own: text that must be confined cannot pass unread. */
+  private rewrite(
+    source: string,
+    path: string,
+    severity: Severity | undefined,
+    read: () => Rewritten | undefined,
+  ): string {
+    const outcome = attempt(read) ?? { text: source, warnings: [] };
+    if (outcome instanceof Fault) {
+      this.report(outcome.toProblem(path, source, severity));
+      return source;
+    }
+    for (const warning of outcome.warnings) this.report(warning.toProblem(path, source, 'warning'));
+    return outcome.text;
+  }
+}
