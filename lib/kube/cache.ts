@@ -41,12 +41,12 @@ export class Cache<T, Raw extends KubeObject = KubeObject> {
   polling = false;
   /** When the contents were last known to be current, in epoch milliseconds; at first, when the cache was made. */
   syncedAt = Date.now();
+  readonly query: Query;
 
   private items = new Map<string, T>();
   private resourceVersion?: string;
   private watchFailures = 0;
   private doubtingSince?: number;
-  private readonly query: Query;
   private readonly timing: CacheTiming;
   private readonly backoff: Backoff;
   private readonly stopping = new AbortController();

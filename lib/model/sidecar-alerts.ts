@@ -1,0 +1,90 @@
+export interface AlertRule {
+  readonly alert: string;
+  readonly expr: string;
+  readonly for: string;
+  readonly labels: Record<string, string>;
+  readonly annotations: Record<string, string>;
+}
+
+const POD = '{{ $labels.namespace }}/{{ $labels.pod }}';
+
+/**
+ * The alerts of one Prometheus about its own configuration, as a group of a PrometheusRule.
+ * Prometheus and its sidecar must both be scraped with these `job` and `namespace` labels, and with `pod`.
+ */
+export function sidecarAlerts(job: string, namespace: string): { name: string; rules: AlertRule[] } {
+  const own = `job=${JSON.stringify(job)}, namespace=${JSON.stringify(namespace)}`;
+  const sidecar = (metric: string, more = ''): string => `cdk8s_prometheus_${metric}{${own}${more}}`;
+  const growing = (metric: string): string => `sum by (job, namespace, pod) (increase(${metric}{${own}}[5m])) > 0`;
+  const rule = (
+    alert: string,
+    severity: string,
+    duration: string,
+    expr: string,
+    summary: string,
+    description: string,
+  ): AlertRule => ({
+    alert,
+    expr,
+    for: duration,
+    labels: { severity },
+    annotations: { summary, description },
+  });
+  const rules = [
+    rule(
+      'PrometheusObjectRejected',
+      'warning',
+      '10m',
+      `max by (job, namespace, kind, object_namespace, name, code) (${sidecar('config_rejected_object')})`,
+      'A monitor or rule is left out of Prometheus.',
+      '{{ $labels.kind }} {{ $labels.object_namespace }}/{{ $labels.name }} is left out of {{ $labels.job }} ' +
+        "({{ $labels.code }}). The object's Events and the sidecar's log give the field and the remedy.",
+    ),
+    rule(
+      'PrometheusSidecarStale',
+      'warning',
+      '5m',
+      `time() - ${sidecar('config_last_sync_timestamp_seconds')} > 300`,
+      'The sidecar cannot read from the API server.',
+      `The sidecar of ${POD} last heard from one of its sources {{ $value | humanizeDuration }} ago. ` +
+        'Prometheus keeps its configuration, and misses changes. The log of the sidecar names the source.',
+    ),
+    rule(
+      'PrometheusSidecarForbidden',
+      'warning',
+      '10m',
+      sidecar('config_source_forbidden', ', source_namespace="", resource!="namespaces"'),
+      'The sidecar may not list monitors.',
+      `The sidecar of ${POD} may not list {{ $labels.resource }}, so none is loaded. Restore its ClusterRoleBinding.`,
+    ),
+    rule(
+      'PrometheusSidecarReloadFailing',
+      'warning',
+      '5m',
+      `sum by (job, namespace, pod) (increase(${sidecar('config_reloads_total', ', outcome="accepted"')}[5m])) == 0 ` +
+        `and on (job, namespace, pod) ${sidecar('config_in_sync')} == 0`,
+      'Changes do not reach Prometheus.',
+      `${POD} has a new configuration waiting, and has accepted none for minutes. Read the logs of both containers.`,
+    ),
+    rule(
+      'PrometheusSidecarTokenExpiring',
+      'critical',
+      '1m',
+      `${sidecar('scrape_token_expiry_timestamp_seconds')} - time() < 240 ` +
+        `or ${sidecar('scrape_token_overdue_seconds')} > 3600`,
+      "Prometheus's token is not being renewed.",
+      `The sidecar of ${POD} cannot renew the token that Prometheus discovers and scrapes with. Its log says why.`,
+    ),
+    rule(
+      'PrometheusDiscoveryFailing',
+      'warning',
+      '15m',
+      `${growing('prometheus_sd_kubernetes_failures_total')} ` +
+        `or max by (job, namespace, pod) (prometheus_sd_failed_configs{${own}}) > 0`,
+      'Prometheus cannot discover some targets.',
+      `${POD} fails to list or watch what a job needs, so that job has no targets, or stale ones. ` +
+        "The usual cause is a missing grant; Prometheus's log names the resource and the namespace.",
+    ),
+  ];
+  return { name: 'cdk8s-prometheus-sidecar', rules };
+}
