@@ -1,5 +1,7 @@
-import { ApiObject, Yaml } from 'cdk8s';
+import { Yaml } from 'cdk8s';
 import { Construct } from 'constructs';
+import { refuse } from '../../core/errors';
+import { KubeObject } from '../../core/objects';
 
 /** Properties of `OpenShiftUserWorkloads`. */
 export interface OpenShiftUserWorkloadsProps {
@@ -29,7 +31,7 @@ export class OpenShiftUserWorkloads extends Construct {
     const { clusterSettings = {}, userWorkloadSettings } = props;
     const { enableUserWorkload = true } = clusterSettings;
     if (enableUserWorkload !== true) {
-      this.refuse('clusterSettings.enableUserWorkload', `${enableUserWorkload} contradicts this construct; remove it`);
+      refuse(this, 'clusterSettings.enableUserWorkload', `${enableUserWorkload} contradicts this construct; remove it`);
     }
     this.refuseKeys('clusterSettings', clusterSettings, ['techPreviewUserWorkload'], 'remove it');
     this.refuseKeys('clusterSettings', clusterSettings, USER_WORKLOAD_ONLY, 'move it to userWorkloadSettings');
@@ -43,16 +45,12 @@ export class OpenShiftUserWorkloads extends Construct {
 
   private emit(namespace: string, name: string, settings: object): void {
     const data = { 'config.yaml': Yaml.stringify(settings) };
-    new ApiObject(this, name, { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name, namespace }, data });
+    new KubeObject(this, name, { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name, namespace }, data });
   }
 
   /** Releases of OpenShift add keys, so only those that are certainly wrong are refused. */
   private refuseKeys(field: string, settings: object, wrong: string[], remedy: string): void {
     const key = wrong.find((candidate) => candidate in settings);
-    if (key) this.refuse(`${field}.${key}`, `OpenShift refuses the whole ConfigMap for this key; ${remedy}`);
-  }
-
-  private refuse(field: string, message: string): never {
-    throw new Error(`${this.node.path}: ${field}: ${message}`);
+    if (key) refuse(this, `${field}.${key}`, `OpenShift refuses the whole ConfigMap for this key; ${remedy}`);
   }
 }

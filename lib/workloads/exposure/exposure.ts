@@ -1,5 +1,6 @@
-import { ApiObject } from 'cdk8s';
 import type { Construct } from 'constructs';
+import { refuse } from '../../core/errors';
+import { KubeObject } from '../../core/objects';
 import { type Address, parseAddress } from './address';
 import type {
   ExposureOptions,
@@ -17,7 +18,7 @@ export class Exposure {
    * @param url Where users reach the UI, such as `https://metrics.example.com/prometheus`.
    */
   public static ingress(url: string, options: IngressExposureOptions = {}): Exposure {
-    return new Exposure('ingress', url, options, (at, to, refuse) => ingress(at, options, to, refuse));
+    return new Exposure('ingress', url, options, (at, to, fail) => ingress(at, options, to, fail));
   }
 
   /**
@@ -26,7 +27,7 @@ export class Exposure {
    * @param url Where users reach the UI, such as `https://metrics.example.com/prometheus`.
    */
   public static httpRoute(url: string, options: HttpRouteExposureOptions): Exposure {
-    return new Exposure('httpRoute', url, options, (at, to, refuse) => httpRoute(at, options, to, refuse));
+    return new Exposure('httpRoute', url, options, (at, to, fail) => httpRoute(at, options, to, fail));
   }
 
   /**
@@ -35,7 +36,7 @@ export class Exposure {
    * @param url Where users reach the UI, such as `https://prometheus.apps.example.com`.
    */
   public static openShiftRoute(url: string, options: OpenShiftRouteExposureOptions = {}): Exposure {
-    return new Exposure('openShiftRoute', url, options, (at, to, refuse) => openShiftRoute(at, options, to, refuse));
+    return new Exposure('openShiftRoute', url, options, (at, to, fail) => openShiftRoute(at, options, to, fail));
   }
 
   /** Where users reach the UI, with no slash at the end. */
@@ -64,23 +65,21 @@ export class Exposure {
    * @internal
    */
   public _expose(workload: Construct, backend: Backend): void {
-    const refuse: Refuse = (option, message) => {
-      throw new Error(`${workload.node.path}: exposure.${option}: ${message}`);
-    };
+    const refuseOption: Refuse = (option, message) => refuse(workload, `exposure.${option}`, message);
     if (!backend.authenticated && !this.options.allowUnauthenticated) {
-      refuse(
+      refuseOption(
         'allowUnauthenticated',
         `${this.externalUrl} would ask for no password; set this to true if your gateway authenticates, or if you mean it`,
       );
     }
-    for (const { apiVersion, kind, annotations, spec } of this.render(this.address, backend, refuse)) {
+    for (const { apiVersion, kind, annotations, spec } of this.render(this.address, backend, refuseOption)) {
       const metadata = {
         name: backend.service,
         namespace: backend.namespace,
         labels: { ...backend.labels, ...this.options.labels },
         annotations: { ...annotations, ...this.options.annotations },
       };
-      new ApiObject(workload, kind, { apiVersion, kind, metadata, spec });
+      new KubeObject(workload, kind, { apiVersion, kind, metadata, spec });
     }
   }
 }

@@ -1,10 +1,32 @@
 import type { k8s } from 'cdk8s-plus-28';
 import type { Construct } from 'constructs';
+import type { SecretKey } from '../../core/keys';
+import { nonEmpty } from '../../core/objects';
+import { versionAtLeast } from '../../model/version';
+import { checkKeyNamespace } from '../key-namespace';
+import {
+  type Container,
+  type Fields,
+  mirrored,
+  resourcesOf,
+  type ServicePort,
+  tagged,
+  versionInTag,
+  type Volume,
+  type VolumeMount,
+} from '../pod';
+import {
+  checkThanosVersion,
+  CONTAINER_PORTS,
+  GRPC_PORT,
+  LISTEN_FLAGS,
+  THANOS_REPOSITORY,
+  THANOS_VERSION,
+} from './program';
 
-export const THANOS_VERSION = '0.42.4';
-export const THANOS_GRPC_PORT = 10901;
-export const THANOS_HTTP_PORT = 10902;
-
+const RESOURCES = { requests: { cpu: '10m', memory: '64Mi' } };
+/** The default of 30s would keep a restarted replica out of queries for that long. */
+const POLL_INTERVAL = '5s';
 const SHIPPER_FILE = 'thanos.shipper.json';
 const OBJECT_STORAGE_DIR = '/etc/thanos/object-storage';
 const WEB_AUTH_DIR = '/etc/thanos/web-auth';
@@ -12,13 +34,13 @@ const WEB_AUTH_DIR = '/etc/thanos/web-auth';
 /** A Thanos sidecar in each Prometheus pod, through which `ThanosQuery` reads. */
 export interface ThanosSidecarOptions {
   /**
-   * The version of Thanos. Give it with `image` too, since flags depend on it.
+   * The version of Thanos. It chooses the image's tag and the flags.
    *
-   * @default "0.42.4"
+   * @default - the version in the tag of `image`, else the one that this library is tested with
    */
   readonly version?: string;
   /**
-   * The whole image reference.
+   * A repository, which gets its tag from `version`, or a whole reference.
    *
    * @default - quay.io/thanos/thanos at `version`
    */
@@ -28,7 +50,7 @@ export interface ThanosSidecarOptions {
    *
    * @default - nothing is uploaded
    */
-  readonly objectStorage?: k8s.SecretKeySelector;
+  readonly objectStorage?: SecretKey;
   /**
    * The container's resources.
    *
@@ -40,29 +62,26 @@ export interface ThanosSidecarOptions {
 /** What the sidecar must know of the Prometheus beside it. */
 export interface ThanosHost {
   readonly version: string;
+  readonly namespace?: string;
+  readonly imageRegistry?: string;
   /** On loopback, with the route prefix. `https` where web TLS is on. */
   readonly url: string;
   /** Prometheus's own mount of its data volume. */
-  readonly dataMount: k8s.VolumeMount;
+  readonly dataMount: VolumeMount;
   /** The name of the Secret with `username` and `password`, where basic auth is on. */
   readonly basicAuthSecret?: string;
 }
 
 export interface ThanosSidecar {
   /** It has no security context: the pod builder adds that. */
-  readonly container: k8s.Container;
-  readonly volumes: k8s.Volume[];
+  readonly container: Container;
+  readonly volumes: Volume[];
   /** For Prometheus, in standalone mode, each as `--name=value`. */
   readonly prometheusFlags: string[];
   /** For the headless Service, in both modes. */
-  readonly servicePorts: k8s.ServicePort[];
+  readonly servicePorts: ServicePort[];
   /** `spec.thanos` of the operator's Prometheus. */
-  readonly operatorSpec: Record<string, unknown>;
-}
-
-function isAtLeast(version: string, major: number, minor: number): boolean {
-  const [hasMajor, hasMinor] = version.replace(/^v/, '').split('.').map(Number);
-  return hasMajor > major || (hasMajor === major && hasMinor >= minor);
+  readonly operatorSpec: Fields;
 }
 
 /** Thanos reads the user name only from its configuration, so the kubelet puts it there, in a block that needs no quoting. */
@@ -77,25 +96,24 @@ function httpClientFlag({ url, basicAuthSecret }: ThanosHost): string[] {
   return lines.length > 0 ? [`--prometheus.http-client=${lines.join('\n')}`] : [];
 }
 
-export function thanosSidecar(_prometheus: Construct, options: ThanosSidecarOptions, host: ThanosHost): ThanosSidecar {
-  const version = (options.version ?? THANOS_VERSION).replace(/^v/, '');
-  const image = options.image ?? `quay.io/thanos/thanos:v${version}`;
+export function thanosSidecar(prometheus: Construct, options: ThanosSidecarOptions, host: ThanosHost): ThanosSidecar {
+  const version = options.version?.replace(/^v/, '') ?? versionInTag(options.image) ?? THANOS_VERSION;
+  checkThanosVersion(prometheus, 'thanos.version', version);
+  const image = tagged(options.image ?? mirrored(THANOS_REPOSITORY, host.imageRegistry), `v${version}`);
   const { objectStorage } = options;
-  const resources = options.resources;
+  const resources = resourcesOf(options.resources) ?? RESOURCES;
   const args = [
     'sidecar',
     `--prometheus.url=${host.url}`,
-    `--grpc-address=:${THANOS_GRPC_PORT}`,
-    `--http-address=:${THANOS_HTTP_PORT}`,
-    // The default of 30s would keep a restarted replica out of queries for that long.
-    '--prometheus.get_config_interval=5s',
+    `--prometheus.get_config_interval=${POLL_INTERVAL}`,
+    ...LISTEN_FLAGS,
     ...httpClientFlag(host),
   ];
-  const env: k8s.EnvVar[] = [];
-  const volumes: k8s.Volume[] = [];
-  const volumeMounts: k8s.VolumeMount[] = [];
+  const env: { name: string; valueFrom: object }[] = [];
+  const volumes: Volume[] = [];
+  const volumeMounts: VolumeMount[] = [];
   const prometheusFlags: string[] = [];
-  const mountKey = (name: string, mountPath: string, secretName: string | undefined, key: string): void => {
+  const mountKey = (name: string, mountPath: string, secretName: string, key: string): void => {
     volumes.push({ name, secret: { secretName, items: [{ key, path: key }] } });
     volumeMounts.push({ name, mountPath, readOnly: true });
   };
@@ -106,12 +124,13 @@ export function thanosSidecar(_prometheus: Construct, options: ThanosSidecarOpti
     mountKey('thanos-web-auth', WEB_AUTH_DIR, host.basicAuthSecret, 'password');
   }
   if (objectStorage) {
+    if (host.namespace) checkKeyNamespace(prometheus, 'thanos.objectStorage', objectStorage, host.namespace);
     const dataDir = host.dataMount.mountPath;
     mountKey('thanos-object-storage', OBJECT_STORAGE_DIR, objectStorage.name, objectStorage.key);
     volumeMounts.push(host.dataMount);
     args.push(`--tsdb.path=${dataDir}`, `--objstore.config-file=${OBJECT_STORAGE_DIR}/${objectStorage.key}`);
     // A block must be uploaded before it is compacted. Newer versions wait for that; older ones must never compact.
-    if (isAtLeast(host.version, 3, 9) && isAtLeast(version, 0, 41)) {
+    if (versionAtLeast(host.version, '3.9.0') && versionAtLeast(version, '0.41.0')) {
       args.push(`--shipper.meta-file-name=${SHIPPER_FILE}`, '--shipper.ignore-unequal-block-size');
       prometheusFlags.push(`--storage.tsdb.delay-compact-file.path=${dataDir}/${SHIPPER_FILE}`);
     } else {
@@ -119,15 +138,25 @@ export function thanosSidecar(_prometheus: Construct, options: ThanosSidecarOpti
     }
   }
 
-  const ports = [
-    { name: 'grpc', containerPort: THANOS_GRPC_PORT },
-    { name: 'http', containerPort: THANOS_HTTP_PORT },
-  ];
   return {
-    container: { name: 'thanos-sidecar', image, args, env, ports, volumeMounts, resources },
+    container: {
+      name: 'thanos-sidecar',
+      image,
+      args,
+      env: nonEmpty(env),
+      ports: CONTAINER_PORTS,
+      volumeMounts: nonEmpty(volumeMounts),
+      resources,
+    },
     volumes,
     prometheusFlags,
-    servicePorts: [{ name: 'grpc', port: THANOS_GRPC_PORT }],
-    operatorSpec: { image, version: `v${version}`, objectStorageConfig: objectStorage, getConfigInterval: '5s' },
+    servicePorts: [GRPC_PORT],
+    operatorSpec: {
+      image,
+      version: `v${version}`,
+      resources,
+      objectStorageConfig: objectStorage?._toWire(),
+      getConfigInterval: POLL_INTERVAL,
+    },
   };
 }
