@@ -1,0 +1,95 @@
+import { formatDuration } from '../../model/duration';
+import { ownValue, showValue } from '../../model/json';
+import { nearestName } from '../../model/suggest';
+import type { Rule, RuleGroup } from '../../model/types';
+import { ALERT_COMPONENTS, ALERTS, type AlertComponent } from './components';
+import type { AlertDefinition } from './definition';
+import type { AlertOverride } from './override';
+
+/** The built-in alerts with a user's changes. */
+export class AlertCatalog {
+  /**
+   * @param path of the construct, for errors.
+   * @param components those whose alerts the overrides may name.
+   * @param shards of the Prometheus that evaluates the alerts.
+   */
+  constructor(
+    path: string,
+    private readonly overrides: Readonly<Record<string, AlertOverride>> = {},
+    components: readonly AlertComponent[] = ALERT_COMPONENTS,
+    private readonly shards = 1,
+  ) {
+    const known = components.flatMap((component) => ALERTS[component]);
+    for (const [name, override = {}] of Object.entries(overrides)) {
+      const alert = known.find((candidate) => candidate.name === name);
+      const fault = alert ? this.overrideFault(alert, override) : unknownNameFault(name, known);
+      if (fault) throw new Error(`${path}: alerts.${name}${fault}`);
+    }
+  }
+
+  /** Undefined where every alert of the component is disabled. */
+  group(component: AlertComponent): RuleGroup | undefined {
+    const rules = ALERTS[component].flatMap((alert) => {
+      const override = ownValue(this.overrides, alert.name) ?? {};
+      return override.enabled === false || !this.canEvaluate(alert) ? [] : [ruleOf(alert, override)];
+    });
+    return rules.length > 0 ? { name: component, rules } : undefined;
+  }
+
+  groups(...components: AlertComponent[]): RuleGroup[] {
+    return components.flatMap((component) => this.group(component) ?? []);
+  }
+
+  private canEvaluate(alert: AlertDefinition): boolean {
+    return this.shards === 1 || !alert.needsAllTargets;
+  }
+
+  private overrideFault(alert: AlertDefinition, override: AlertOverride): string | undefined {
+    const { enabled, threshold, duration, severity, labels = {} } = override;
+    if (enabled !== false && !this.canEvaluate(alert)) {
+      return `: this alert is left out, since each of the ${this.shards} shards sees only some targets; remove the entry`;
+    }
+    if (severity === '') return '.severity: it is empty; give one such as "warning"';
+    if (Object.hasOwn(labels, 'severity')) return '.labels.severity: set "severity" beside "labels" instead';
+    if (duration && !Number.isInteger(millisOf(duration))) return '.duration: give whole milliseconds';
+    return threshold === undefined ? undefined : thresholdFault(alert, threshold);
+  }
+}
+
+function unknownNameFault(name: string, known: readonly AlertDefinition[]): string {
+  const names = known.map((alert) => alert.name);
+  const nearest = nearestName(name, names) ?? sharingMostWords(name, names);
+  const advice = nearest ? `did you mean ${nearest}?` : `there are ${names.join(', ')}`;
+  return `: there is no alert ${showValue(name)} here; ${advice}`;
+}
+
+/** Finds NodeNotReady for KubeNodeNotReady, which is too many edits away to be a typing error. */
+function sharingMostWords(name: string, names: readonly string[]): string | undefined {
+  const wordsOf = (text: string): string[] => text.split(/(?=[A-Z][a-z])/).map((word) => word.toLowerCase());
+  const wanted = wordsOf(name);
+  const shared = (candidate: string): number => wordsOf(candidate).filter((word) => wanted.includes(word)).length;
+  return names.filter((candidate) => shared(candidate) >= 2).sort((a, b) => shared(b) - shared(a))[0];
+}
+
+function thresholdFault(alert: AlertDefinition, threshold: number): string | undefined {
+  if (!alert.threshold) return `.threshold: ${threshold} has no effect, since this alert has no threshold; remove it`;
+  const [usual, unit] = alert.threshold;
+  if (Number.isFinite(threshold) && threshold >= 0 && (unit !== 'percent' || threshold < 100)) return undefined;
+  const range = unit === 'percent' ? 'a percentage from 0 to below 100' : `0 or more ${unit}`;
+  return `.threshold: ${showValue(threshold)} is out of range; give ${range} (the default is ${usual})`;
+}
+
+function millisOf(duration: NonNullable<AlertOverride['duration']>): number {
+  return duration.toMilliseconds({ integral: false });
+}
+
+function ruleOf(alert: AlertDefinition, override: AlertOverride): Rule {
+  const threshold = override.threshold ?? alert.threshold?.[0];
+  return {
+    alert: alert.name,
+    expr: alert.expression.replace(/\n\s*/g, '\n').replaceAll('THRESHOLD', String(threshold)),
+    for: override.duration ? formatDuration(millisOf(override.duration)) : alert.duration,
+    labels: { severity: override.severity ?? alert.severity, ...override.labels },
+    annotations: { summary: alert.summary, description: alert.description, ...override.annotations },
+  };
+}

@@ -1,0 +1,30 @@
+import type { AlertDefinition } from './definition';
+import * as kubernetes from './kubernetes';
+import { ALERTMANAGER_ALERTS, PROMETHEUS_ALERTS, TARGET_ALERTS, WATCHDOG_ALERTS } from './monitoring';
+import { NODE_ALERTS } from './nodes';
+import { PROBE_ALERTS } from './probes';
+import { DISK_ALERTS, VOLUME_ALERTS } from './storage';
+import { WORKLOAD_ALERTS } from './workloads';
+
+export const ALERTS = {
+  watchdog: WATCHDOG_ALERTS,
+  targets: TARGET_ALERTS,
+  prometheus: PROMETHEUS_ALERTS,
+  alertmanager: ALERTMANAGER_ALERTS,
+  nodes: NODE_ALERTS,
+  disks: DISK_ALERTS,
+  workloads: WORKLOAD_ALERTS,
+  kubelets: kubernetes.KUBELET_ALERTS,
+  volumes: VOLUME_ALERTS,
+  apiserver: kubernetes.API_SERVER_ALERTS,
+  coredns: kubernetes.CORE_DNS_ALERTS,
+  scheduler: kubernetes.SCHEDULER_ALERTS,
+  'controller-manager': kubernetes.CONTROLLER_MANAGER_ALERTS,
+  'kube-proxy': kubernetes.KUBE_PROXY_ALERTS,
+  etcd: kubernetes.ETCD_ALERTS,
+  probes: PROBE_ALERTS,
+} satisfies Record<string, readonly AlertDefinition[]>;
+
+export type AlertComponent = keyof typeof ALERTS;
+
+export const ALERT_COMPONENTS = Object.keys(ALERTS) as AlertComponent[];

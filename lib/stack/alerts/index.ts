@@ -1,0 +1,3 @@
+export { AlertCatalog } from './catalog';
+export type { AlertComponent } from './components';
+export type { AlertOverride } from './override';

@@ -1,0 +1,127 @@
+import { missingJob, ROUNDED, type AlertDefinition } from './definition';
+
+const SERVER = 'job=~"prometheus-.+"';
+const SERVER_OR_AGENT = 'job=~"prometheus-.+|prom-agent-.+"';
+const ALERTMANAGER = 'job=~"alertmanager-.+"';
+const REPLICA = 'namespace, job, instance';
+const WHO = '{{ $labels.job }} at {{ $labels.instance }}';
+
+/** Prometheus may start before Alertmanager, and loses the first alerts that it sends. */
+const SETTLED = `unless on (${REPLICA}) time() - process_start_time_seconds{${SERVER}} < 600`;
+
+export const WATCHDOG_ALERTS: readonly AlertDefinition[] = [
+  {
+    name: 'Watchdog',
+    severity: 'none',
+    duration: '0s',
+    expression: 'vector(1)',
+    summary: 'Route this to a service that calls you when it stops arriving.',
+    description: 'This alert always fires. Its arrival shows that Prometheus and Alertmanager work.',
+  },
+];
+
+export const TARGET_ALERTS: readonly AlertDefinition[] = [
+  {
+    name: 'TargetDown',
+    severity: 'warning',
+    duration: '10m',
+    threshold: [20, 'percent'],
+    expression: `100 * avg by (namespace, job) (up == bool 0) > THRESHOLD and on (namespace, job) up offset 5m`,
+    summary: "Read the scrape error on Prometheus's targets page, or run `cdk8s-prometheus doctor`.",
+    description: `${ROUNDED}% of the targets of job {{ $labels.job }} cannot be scraped.`,
+  },
+];
+
+export const PROMETHEUS_ALERTS: readonly AlertDefinition[] = [
+  {
+    name: 'PrometheusReloadFailing',
+    severity: 'warning',
+    duration: '10m',
+    expression: `max by (${REPLICA}) (prometheus_config_last_reload_successful{${SERVER_OR_AGENT}}) == 0`,
+    summary: "Read Prometheus's log for what it refuses, and mend that before the pod restarts.",
+    description: `${WHO} could not load its newest configuration.`,
+  },
+  {
+    name: 'PrometheusRulesFailing',
+    severity: 'warning',
+    duration: '15m',
+    expression: `sum by (${REPLICA}, rule_group) (increase(prometheus_rule_evaluation_failures_total{${SERVER}}[10m])) > 0`,
+    summary: "Read the error on Prometheus's rules page and mend the rule; an alert that fails cannot fire.",
+    description: `${WHO} cannot evaluate a rule of {{ $labels.rule_group }}.`,
+  },
+  {
+    name: 'PrometheusStorageFailing',
+    severity: 'critical',
+    duration: '5m',
+    // Compaction runs every two hours, so a shorter window would end the alert between attempts.
+    expression: `sum by (${REPLICA}) (
+        increase(prometheus_tsdb_wal_writes_failed_total{${SERVER_OR_AGENT}}[10m]) > 0
+        or increase(prometheus_tsdb_compactions_failed_total{${SERVER}}[150m]) > 0
+      )`,
+    summary: "Check that Prometheus's volume has room and is writable, then read its log.",
+    description: `${WHO} fails to write or to compact its data.`,
+  },
+  {
+    name: 'PrometheusScrapesOverLimit',
+    severity: 'warning',
+    duration: '15m',
+    expression: `sum by (${REPLICA}) (
+        increase(prometheus_target_scrapes_exceeded_sample_limit_total{${SERVER_OR_AGENT}}[10m]) > 0
+        or increase(prometheus_target_scrapes_exceeded_body_size_limit_total{${SERVER_OR_AGENT}}[10m]) > 0
+      )`,
+    summary: "Find the target on Prometheus's targets page, and drop some of its series or raise its limit.",
+    description: `${WHO} discards whole scrapes for their size.`,
+  },
+  {
+    name: 'PrometheusRemoteWriteLagging',
+    severity: 'critical',
+    duration: '15m',
+    threshold: [300, 'seconds'],
+    // The timestamp is 0 until the first sample is sent.
+    expression: `max by (${REPLICA}, remote_name) (
+        time() - prometheus_remote_storage_queue_highest_sent_timestamp_seconds{${SERVER_OR_AGENT}}
+      ) > THRESHOLD
+      unless on (${REPLICA}) time() - process_start_time_seconds{${SERVER_OR_AGENT}} < 300`,
+    summary: "Check the receiver and Prometheus's log; samples that wait about two hours are lost.",
+    description: `${WHO} is behind with its remote write {{ $labels.remote_name }}.`,
+  },
+];
+
+export const ALERTMANAGER_ALERTS: readonly AlertDefinition[] = [
+  missingJob(
+    'AlertmanagerMissing',
+    ALERTMANAGER,
+    'Alertmanager',
+    'Restore the Alertmanager pods; until then nobody is notified.',
+  ),
+  {
+    name: 'AlertmanagerNotReached',
+    severity: 'critical',
+    duration: '10m',
+    expression: `(
+        max by (${REPLICA}) (prometheus_notifications_alertmanagers_discovered{${SERVER}}) == 0
+        or sum by (${REPLICA}) (increase(prometheus_notifications_dropped_total{${SERVER}}[5m])) > 0
+      ) ${SETTLED}`,
+    summary: "Check Alertmanager's Service, the network policies between the two, and Prometheus's log.",
+    description: `${WHO} finds no Alertmanager, or drops alerts on the way to it.`,
+  },
+  {
+    name: 'AlertmanagerReloadFailing',
+    severity: 'warning',
+    duration: '10m',
+    expression: `max by (${REPLICA}) (alertmanager_config_last_reload_successful{${ALERTMANAGER}}) == 0`,
+    summary: "Read Alertmanager's log for what it refuses, and mend that before the pod restarts.",
+    description: `${WHO} could not load its newest configuration.`,
+  },
+  {
+    name: 'AlertmanagerDeliveryFailing',
+    severity: 'critical',
+    duration: '10m',
+    threshold: [10, 'percent'],
+    expression: `100 * sum by (namespace, job, integration) (increase(alertmanager_notifications_failed_total{${ALERTMANAGER}}[15m]))
+      / sum by (namespace, job, integration) (increase(alertmanager_notifications_total{${ALERTMANAGER}}[15m]))
+      > THRESHOLD`,
+    summary: "Read Alertmanager's log for the receiver's answer, and check its address and credentials.",
+    description: `{{ $labels.job }} fails to deliver ${ROUNDED}% of its notifications by {{ $labels.integration }}.`,
+  },
+];
