@@ -1,4 +1,5 @@
 import type { IConstruct } from 'constructs';
+import type { IScraper } from './scraper';
 
 /** An entry of the operator's `spec.alerting.alertmanagers`. Secrets in it are read in the Prometheus's namespace. */
 export interface AlertmanagerEndpoint {
@@ -18,4 +19,10 @@ export interface IAlertmanager extends IConstruct {
 
   /** @internal */
   _endpoint(): AlertmanagerEndpoint;
+
+  /**
+   * Called by each Prometheus that sends to it, once that one is whole.
+   * @internal
+   */
+  _connect(prometheus: IScraper): void;
 }

@@ -4,6 +4,20 @@ import type { NamespacesAttributes } from './namespaces';
 import type { DiscoveryRole, PermissionScope } from './permissions';
 import type { Account } from './rbac';
 
+/** A kind of object that configures Prometheus. */
+export enum MonitorKind {
+  /** The pods behind Services. */
+  SERVICE_MONITOR = 'ServiceMonitor',
+  /** Pods. */
+  POD_MONITOR = 'PodMonitor',
+  /** Targets that a prober tries. */
+  PROBE = 'Probe',
+  /** Any other targets. */
+  SCRAPE_CONFIG = 'ScrapeConfig',
+  /** Alerts and recording rules. */
+  PROMETHEUS_RULE = 'PrometheusRule',
+}
+
 /** What an app repo needs to know of a Prometheus that lives elsewhere. It is plain JSON, and may be stored. */
 export interface ScraperAttributes {
   /** Its `name`, without the prefix of its StatefulSet. */
@@ -15,6 +29,16 @@ export interface ScraperAttributes {
    * @default - the attributes were typed in
    */
   readonly formatVersion?: number;
+  /**
+   * The construct that exported it: `server`, `agent` or `node-agent`.
+   * @default - that of the class whose `fromAttributes` is called
+   */
+  readonly kind?: string;
+  /**
+   * Its address within the cluster.
+   * @default - plain HTTP, at the root of its Service
+   */
+  readonly url?: string;
   /**
    * Its version of Prometheus.
    * @default - unknown
@@ -41,6 +65,11 @@ export interface ScraperAttributes {
    */
   readonly monitorLabels?: { [key: string]: string };
   /**
+   * The kinds of object that it selects.
+   * @default - all that it can use
+   */
+  readonly monitorKinds?: MonitorKind[];
+  /**
    * The role of ServiceMonitors that choose none.
    * @default DiscoveryRole.ENDPOINT_SLICE
    */
@@ -54,7 +83,7 @@ export interface ScraperAttributes {
    * The namespaces whose monitors may name files.
    * @default - its own and `kube-system`
    */
-  readonly trustedNamespaces?: string[];
+  readonly trustedNamespaces?: NamespacesAttributes;
   /**
    * Where it may read every Secret.
    * @default - nowhere
@@ -110,6 +139,8 @@ export interface IScraper extends IConstruct {
 export interface IMonitor extends IConstruct {
   /** The object's name. */
   readonly name: string;
+  /** The object's namespace. Absent where the chart has none, and kubectl chooses it. */
+  readonly namespace?: string;
 
   /**
    * Does what `scrapedBy` does. For a standalone scraper it also takes the object out of the chart.

@@ -62,7 +62,8 @@ export function statefulSet(identity: Identity, pods: PodPlan, plan: StatefulSet
       serviceName,
       minReadySeconds,
       podManagementPolicy: 'Parallel',
-      updateStrategy: { type: 'RollingUpdate' },
+      // Without a partition, a pod that is evicted during an update comes back at the old revision.
+      updateStrategy: { type: 'RollingUpdate', rollingUpdate: { partition: 0 } },
       ...data.statefulSetFields,
     },
   });

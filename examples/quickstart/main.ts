@@ -1,0 +1,18 @@
+import { App, Chart } from 'cdk8s';
+import { Namespace } from 'cdk8s-plus-28';
+import { MonitoringCrds, Namespaces, Prometheus } from 'cdk8s-prometheus';
+
+const app = new App();
+
+new MonitoringCrds(new Chart(app, 'crds'), 'crds');
+
+const chart = new Chart(app, 'monitoring', { namespace: 'monitoring' });
+new Namespace(chart, 'namespace', {
+  metadata: { name: 'monitoring', labels: { 'pod-security.kubernetes.io/enforce': 'restricted' } },
+});
+new Prometheus(chart, 'prometheus', {
+  name: 'main',
+  namespaces: Namespaces.labelled({ monitored: 'true' }),
+});
+
+app.synth();

@@ -1,0 +1,115 @@
+import { Construct } from 'constructs';
+import { type Base, needsNamespaceLabels, selectedKinds } from '../../compiler';
+import { refuse } from '../../core/errors';
+import { qualifiedName } from '../../core/names';
+import { DISCOVER, discoveryRules, PermissionScope } from '../../core/permissions';
+import { type Account, allow, allowNamed, grant, type PolicyRule } from '../../core/rbac';
+import type { ScraperDescription } from '../../core/scraper';
+import { KINDS, MONITORING_GROUP } from '../../model/kinds';
+import type { MonitoringKind } from '../../model/types';
+import type { Identity } from '../pod';
+
+const READ = ['get', 'list', 'watch'];
+const EVENTS = allow(['create', 'patch'], '', 'events');
+
+/** One account's rules, by where they hold. */
+class Permissions {
+  /** `undefined` is the whole cluster. */
+  private readonly rules = new Map<string | undefined, PolicyRule[]>();
+
+  public add(where: readonly string[] | 'all', ...rules: PolicyRule[]): void {
+    for (const namespace of where === 'all' ? [undefined] : where) {
+      this.rules.set(namespace, [...(this.rules.get(namespace) ?? []), ...rules]);
+    }
+  }
+
+  public covers(namespace: string | undefined, resource: string): boolean {
+    return [undefined, namespace].some((at) => this.rules.get(at)?.some((rule) => rule.resources?.includes(resource)));
+  }
+
+  public emit(identity: Identity, id: string, to: Account): void {
+    const holder = new Construct(identity.scope, id);
+    for (const [namespace, rules] of this.rules) {
+      const name = namespace === to.namespace ? to.name : qualifiedName(to.namespace, to.name);
+      grant(holder, namespace ? `in-${namespace}` : 'cluster', {
+        name,
+        namespace,
+        to,
+        rules,
+        metadata: identity.metadata(),
+      });
+    }
+  }
+}
+
+/** Where it discovers targets with no grant from a tenant. */
+function reach({ permissionScope, scraper }: ScraperDescription): readonly string[] | 'all' {
+  return permissionScope === PermissionScope.CLUSTER ? 'all' : (scraper.scope ?? [scraper.namespace]);
+}
+
+function scrapePermissions(construct: Construct, description: ScraperDescription, base: Base): Permissions {
+  const { scraper, grantedDiscoveryRoles } = description;
+  const permissions = new Permissions();
+  const where = reach(description);
+  permissions.add(where, ...discoveryRules(grantedDiscoveryRoles));
+  if (scraper.spec.probeSelector) permissions.add(where, allow(DISCOVER, 'networking.k8s.io', 'ingresses'));
+  if (where === 'all') permissions.add(where, allow(DISCOVER, '', 'nodes'));
+
+  for (const { apiGroup, resource, namespaces, path } of base.fragments.flatMap((fragment) => fragment.needs)) {
+    if (namespaces === 'all' && where !== 'all') {
+      const remedy = 'leave it out, or set permissionScope to CLUSTER';
+      refuse(construct, propOf(path), `this must list ${resource} in the whole cluster; ${remedy}`);
+    }
+    for (const namespace of namespaces === 'all' ? [undefined] : namespaces) {
+      if (permissions.covers(namespace, resource)) continue;
+      permissions.add(namespace ? [namespace] : 'all', allow(DISCOVER, apiGroup, resource));
+    }
+  }
+  return permissions;
+}
+
+function ownReferenceRules({ fragments, additionalJobsSecret }: Base): PolicyRule[] {
+  const references = [...fragments.flatMap((fragment) => fragment.references), ...[additionalJobsSecret ?? []].flat()];
+  const named = (kind: string): string[] => references.filter((ref) => ref.kind === kind).map(({ name }) => name);
+  return [
+    ...allowNamed(allow(READ, '', 'secrets'), named('Secret')),
+    ...allowNamed(allow(READ, '', 'configmaps'), named('ConfigMap')),
+  ];
+}
+
+function sidecarPermissions(description: ScraperDescription, base: Base): Permissions {
+  const { scraper, scrapeAccount, secretNamespaces } = description;
+  const permissions = new Permissions();
+  const token = allowNamed(allow(['create'], '', 'serviceaccounts/token'), [scrapeAccount.name]);
+  permissions.add([scraper.namespace], ...token, ...ownReferenceRules(base));
+
+  const watched = scraper.scope ?? 'all';
+  const plurals = selectedKinds(scraper).map((kind) => KINDS[kind as MonitoringKind].plural);
+  if (plurals.length > 0) permissions.add(watched, allow(DISCOVER, MONITORING_GROUP, ...plurals));
+  // A Role can grant `get` on its own namespace, and nothing more on namespaces.
+  if (needsNamespaceLabels(scraper))
+    permissions.add(watched, allow(scraper.scope ? ['get'] : DISCOVER, '', 'namespaces'));
+  permissions.add(reach(description), EVENTS);
+  permissions.add(secretNamespaces, allow(READ, '', 'configmaps', 'secrets'));
+  return permissions;
+}
+
+const PROP_OF_FIELD: readonly (readonly [RegExp, string])[] = [
+  [/^spec\./, ''],
+  [/^alerting\./, ''],
+  [/^additionalJobs/, 'additionalScrapeConfigs'],
+  [/\btlsConfig\b/, 'tls'],
+  [/\bwriteRelabelConfigs\b/, 'relabelings'],
+];
+
+/** The prop behind a field of the settings. */
+export function propOf(path: string): string {
+  return PROP_OF_FIELD.reduce((renamed, [field, prop]) => renamed.replace(field, prop), path);
+}
+
+/** Emits the roles of both accounts. Monitors grant what only they need. */
+export function grantAccess(identity: Identity, description: ScraperDescription, base: Base): void {
+  const { scrapeAccount, sidecarAccount } = description;
+  scrapePermissions(identity.scope, description, base).emit(identity, 'scrape-access', scrapeAccount);
+  if (sidecarAccount) sidecarPermissions(description, base).emit(identity, 'sidecar-access', sidecarAccount);
+}

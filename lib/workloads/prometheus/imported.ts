@@ -1,0 +1,76 @@
+import { Construct } from 'constructs';
+import { refuse } from '../../core/errors';
+import { nameOf, namespaceOf } from '../../core/names';
+import { DiscoveryRole, PermissionScope } from '../../core/permissions';
+import { type IScraper, MonitorKind, type ScraperAttributes, type ScraperDescription } from '../../core/scraper';
+import { prometheusSpec } from '../../model/prometheus-spec';
+import { clean } from '../../model/schema/clean';
+import type { ScraperKind } from '../../model/scraper';
+import { prometheusVersionFault } from '../../model/version';
+import { ATTRIBUTES_FORMAT, describe, workloadName } from './description';
+import { WEB_PORT } from './web';
+
+const CLASS_NAMES: Readonly<Record<string, string>> = {
+  server: 'Prometheus',
+  agent: 'PrometheusAgent',
+  'node-agent': 'PrometheusNodeAgent',
+};
+
+/** Attributes usually come from a JSON file, which no compiler has checked. */
+function checkAttributes(construct: Construct, kind: ScraperKind, attributes: ScraperAttributes): void {
+  for (const field of ['name', 'namespace'] as const) {
+    if (typeof attributes?.[field] !== 'string') refuse(construct, field, `got ${attributes?.[field]}; give a string`);
+  }
+  const { formatVersion = ATTRIBUTES_FORMAT, kind: exportedKind = kind, version } = attributes;
+  if (formatVersion > ATTRIBUTES_FORMAT) {
+    refuse(construct, 'formatVersion', `format ${formatVersion} is newer than this library; upgrade cdk8s-prometheus`);
+  }
+  if (exportedKind !== kind) {
+    const remedy = `use ${CLASS_NAMES[exportedKind] ?? 'its own class'}.fromAttributes`;
+    refuse(construct, 'kind', `these attributes are of kind "${exportedKind}"; ${remedy}`);
+  }
+  const versionFault = version && prometheusVersionFault(version);
+  if (versionFault) refuse(construct, 'version', versionFault);
+  const choices = {
+    permissionScope: PermissionScope,
+    discoveryRole: DiscoveryRole,
+    grantedDiscoveryRoles: DiscoveryRole,
+    monitorKinds: MonitorKind,
+  };
+  for (const [field, choice] of Object.entries(choices)) {
+    const allowed: unknown[] = Object.values(choice);
+    const bad = [attributes[field as keyof typeof choices] ?? []].flat().find((value) => !allowed.includes(value));
+    if (bad) refuse(construct, field, `"${bad}" is unknown; give one of ${allowed.join(', ')}`);
+  }
+}
+
+/** A Prometheus of another app. It emits nothing. */
+export class ImportedScraper extends Construct implements IScraper {
+  public readonly name: string;
+  public readonly namespace: string;
+  public readonly url: string;
+  private readonly description: ScraperDescription;
+
+  constructor(
+    scope: Construct,
+    id: string,
+    kind: ScraperKind,
+    public readonly attributes: ScraperAttributes,
+  ) {
+    super(scope, id);
+    checkAttributes(this, kind, attributes);
+    this.name = nameOf(this, attributes.name);
+    this.namespace = namespaceOf(this, attributes.namespace);
+    this.url = attributes.url ?? `http://${workloadName(kind, this.name)}.${this.namespace}.svc:${WEB_PORT}`;
+    // Settings that only a later release knows are warnings here, and are passed over.
+    const { value: settings, problems } = clean(prometheusSpec, attributes.settings ?? {}, 'settings');
+    const error = problems.find(({ severity }) => severity === 'error');
+    if (error) refuse(this, error.path, error.message);
+    this.description = describe(kind, attributes, settings ?? {});
+  }
+
+  /** @internal */
+  public _describe(): ScraperDescription {
+    return this.description;
+  }
+}

@@ -1,0 +1,6 @@
+export * from './agents';
+export * from './prometheus';
+export type * from './props';
+export type { RemoteOptions, RemoteRead, RemoteWrite } from './remote';
+export * from './scraper-workload';
+export type { EnforcedLimits, EnforcementExemption, ScrapeClass } from './tenancy';

@@ -1,0 +1,79 @@
+import type { ApiObject } from 'cdk8s';
+import { refuse } from '../../core/errors';
+import { KubeObject, lazy } from '../../core/objects';
+import type { ScraperDescription } from '../../core/scraper';
+import { wholeSeconds } from '../../core/units';
+import type { PrometheusSpec } from '../../model/prometheus-spec';
+import { checkExtraArgs, type Fields, governingServiceName, operatorPodFields } from '../pod';
+import { prometheusFlags, RESERVED_FLAGS } from './flags';
+import { DEFAULT_RESOURCES, type ScraperPlan } from './plan';
+
+const JOBS_KEY = 'jobs.yaml';
+
+/** The operator takes additional jobs from a Secret only. */
+function emitAdditionalJobs({ identity, props }: ScraperPlan): PrometheusSpec {
+  if (!props.additionalScrapeConfigs?.length) return {};
+  if (props.additionalScrapeConfigsSecret) {
+    const remedy = 'move these jobs into additionalScrapeConfigsSecret';
+    refuse(identity.scope, 'additionalScrapeConfigs', `the operator takes additional jobs from one Secret; ${remedy}`);
+  }
+  const name = `${identity.name}-additional-jobs`;
+  new KubeObject(identity.scope, 'additional-jobs', {
+    apiVersion: 'v1',
+    kind: 'Secret',
+    metadata: identity.metadata(name),
+    stringData: { [JOBS_KEY]: JSON.stringify(props.additionalScrapeConfigs, undefined, 2) },
+  });
+  return { additionalScrapeConfigs: { name, key: JOBS_KEY } };
+}
+
+function webFields({ web, props }: ScraperPlan): Fields {
+  const key = (name: string): Fields => ({ name: web.tlsSecret, key: name });
+  return {
+    portName: web.portName,
+    externalUrl: web.externalUrl,
+    routePrefix: web.prefix || undefined,
+    web: web.tlsSecret && { tlsConfig: { cert: { secret: key('tls.crt') }, keySecret: key('tls.key') } },
+    maximumStartupDurationSeconds: wholeSeconds(props.maximumStartupDuration),
+  };
+}
+
+function workloadFields({ kind, identity, props, replicas, data, thanos }: ScraperPlan): Fields {
+  if (kind === 'node-agent') return { mode: 'DaemonSet', tolerations: props.tolerations ?? [{ operator: 'Exists' }] };
+  return {
+    replicas,
+    serviceName: governingServiceName(identity.name),
+    ...data.operatorFields,
+    thanos: thanos?.operatorSpec,
+    // The operator then adds each shard's own labels to the selector.
+    topologySpreadConstraints: props.topologySpreadConstraints?.map((constraint) =>
+      constraint.labelSelector ? constraint : { ...constraint, additionalLabelSelectors: 'OnShard' },
+    ),
+  };
+}
+
+/** Emits the operator's Prometheus or PrometheusAgent. */
+export function emitManaged(plan: ScraperPlan, describe: () => ScraperDescription): ApiObject {
+  const { identity, props, replicas } = plan;
+  const kind = plan.kind === 'server' ? 'Prometheus' : 'PrometheusAgent';
+  checkExtraArgs(identity.scope, props.extraArgs ?? [], prometheusFlags(plan), RESERVED_FLAGS);
+  const { scrapeAccount, scraper } = describe();
+  const podPlan = { main: 'prometheus', serviceAccount: scrapeAccount.name, replicas, resources: DEFAULT_RESOURCES };
+  const fields = {
+    ...operatorPodFields(identity, podPlan),
+    ...workloadFields(plan),
+    ...webFields(plan),
+    ...emitAdditionalJobs(plan),
+    minReadySeconds: wholeSeconds(props.minReadyDuration),
+    walCompression: props.walCompression,
+    arbitraryFSAccessThroughSMs: scraper.trustedNamespaces === 'all' ? undefined : { deny: true },
+  };
+  const resource = new KubeObject(identity.scope, 'Resource', {
+    apiVersion: `monitoring.coreos.com/${kind === 'Prometheus' ? 'v1' : 'v1alpha1'}`,
+    kind,
+    metadata: identity.metadata(plan.name),
+    spec: lazy(() => ({ ...describe().scraper.spec, ...fields })),
+  });
+  props.managedBy?._manage({ construct: identity.scope, kind, namespace: identity.namespace, describe });
+  return resource;
+}

@@ -1,0 +1,86 @@
+import type { Construct } from 'constructs';
+import { refuse, wholeNumber } from '../../core/errors';
+import { nameOf, namespaceOf } from '../../core/names';
+import type { PrometheusSpec } from '../../model/prometheus-spec';
+import type { ScraperKind } from '../../model/scraper';
+import { DEFAULT_PROMETHEUS_VERSION, prometheusVersionFault } from '../../model/version';
+import { type DataVolume, Identity, MAX_STATEFUL_SET_NAME, Storage } from '../pod';
+import { type ThanosSidecar, thanosSidecar } from '../thanos/sidecar';
+import { refuseInapplicableProps } from './applicability';
+import { workloadName } from './description';
+import type { PrometheusProps } from './props';
+import { settingsOf } from './settings';
+import { urlAt, type Web, webOf } from './web';
+
+export const DATA_DIR = '/prometheus';
+export const DEFAULT_RESOURCES = { requests: { cpu: '100m', memory: '400Mi' } };
+
+/** What the props come to, in either mode. */
+export interface ScraperPlan {
+  readonly kind: ScraperKind;
+  /** The user's `name`. */
+  readonly name: string;
+  readonly props: PrometheusProps;
+  readonly identity: Identity;
+  readonly settings: PrometheusSpec;
+  readonly replicas: number;
+  readonly shards: readonly Shard[];
+  readonly web: Web;
+  readonly data: DataVolume;
+  readonly thanos?: ThanosSidecar;
+}
+
+export interface Shard {
+  readonly index: number;
+  /** Shard 0 has none, so that turning sharding on renames nothing. */
+  readonly suffix: string;
+}
+
+function identityOf(construct: Construct, kind: ScraperKind, name: string, props: PrometheusProps): Identity {
+  const identity = new Identity(construct, {
+    app: kind === 'server' ? 'prometheus' : 'prometheus-agent',
+    instance: name,
+    name: workloadName(kind, name),
+    namespace: namespaceOf(construct, props.namespace),
+    options: props,
+    repository: 'quay.io/prometheus/prometheus',
+    defaultVersion: DEFAULT_PROMETHEUS_VERSION,
+    operatorManaged: props.managedBy !== undefined,
+  });
+  const fault = prometheusVersionFault(identity.version);
+  return fault ? refuse(construct, 'version', fault) : identity;
+}
+
+export function planOf(construct: Construct, kind: ScraperKind, props: PrometheusProps): ScraperPlan {
+  refuseInapplicableProps(construct, kind, props);
+  const settings = settingsOf(construct, kind, props);
+  const shards = Array.from({ length: settings.shards ?? 1 }, (_, index) => ({
+    index,
+    suffix: index === 0 ? '' : `-shard-${index}`,
+  }));
+  const affixes = workloadName(kind, shards[shards.length - 1].suffix);
+  const name = nameOf(construct, props.name, MAX_STATEFUL_SET_NAME - affixes.length);
+  const identity = identityOf(construct, kind, name, props);
+  const web = webOf(construct, props);
+  if ((props.maximumStartupDuration?.toSeconds({ integral: false }) ?? 60) < 60) {
+    refuse(
+      construct,
+      'maximumStartupDuration',
+      `got ${props.maximumStartupDuration?.toHumanString()}; give a minute or more`,
+    );
+  }
+  const layout = { volumeName: `${identity.name}-db`, mountPath: DATA_DIR, subPath: 'prometheus-db' };
+  const data = (props.storage ?? Storage.emptyDir())._dataVolume(layout);
+  const thanos =
+    props.thanos &&
+    thanosSidecar(construct, props.thanos, {
+      version: identity.version,
+      namespace: identity.namespace,
+      imageRegistry: props.imageRegistry,
+      url: urlAt('127.0.0.1', web),
+      dataMount: data.mount,
+      basicAuthSecret: web.basicAuthSecret,
+    });
+  const replicas = wholeNumber(construct, 'replicas', props.replicas ?? 1, 0);
+  return { kind, name, props, identity, settings, replicas, shards, web, data, thanos };
+}

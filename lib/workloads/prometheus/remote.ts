@@ -1,0 +1,90 @@
+import type { Duration } from 'cdk8s';
+import type { Auth } from '../../core/auth';
+import { type Relabel, relabelFields } from '../../core/relabel';
+import type { Tls } from '../../core/tls';
+import { prometheusDuration } from '../../core/units';
+import type { Fields } from '../pod';
+
+/** What remote write and remote read share. Secrets are read in the Prometheus's namespace. */
+export interface RemoteOptions {
+  /** The store's endpoint. */
+  readonly url: string;
+  /**
+   * Tells this remote from the others in metrics and logs.
+   * @default - a hash of its settings
+   */
+  readonly name?: string;
+  /**
+   * How Prometheus proves who it is.
+   * @default - no credentials
+   */
+  readonly auth?: Auth;
+  /**
+   * How an HTTPS store is checked.
+   * @default - against the public authorities
+   */
+  readonly tls?: Tls;
+  /**
+   * More HTTP headers, such as `X-Scope-OrgID`.
+   * @default - none
+   */
+  readonly headers?: { [name: string]: string };
+  /**
+   * How long one request may take.
+   * @default - 30 seconds for a write, a minute for a read
+   */
+  readonly timeout?: Duration;
+  /**
+   * Fields that have no prop, under the operator's names: `sigv4`, `azureAd`, `queueConfig` and so on.
+   * @default - none
+   */
+  readonly additionalSettings?: { [field: string]: unknown };
+}
+
+/** A store that samples are sent to. */
+export interface RemoteWrite extends RemoteOptions {
+  /**
+   * Applied to each sample before it is sent.
+   * @default - all are sent as they are
+   */
+  readonly relabelings?: Relabel[];
+}
+
+/** A store that queries and rules also read from. */
+export interface RemoteRead extends RemoteOptions {
+  /**
+   * Asks it even for times that the local storage covers.
+   * @default false
+   */
+  readonly readRecent?: boolean;
+  /**
+   * Asks it only for selectors that have all of these equality matchers.
+   * @default - it is asked for every selector
+   */
+  readonly requiredMatchers?: { [label: string]: string };
+  /**
+   * Asks it only for series that have this Prometheus's external labels.
+   * @default true
+   */
+  readonly filterExternalLabels?: boolean;
+}
+
+/** `additional` may set any field that `ours` leaves unset; `clash` is called with one that is set. */
+export function withAdditional(ours: Fields, additional: Fields | undefined, clash: (field: string) => never): Fields {
+  for (const field of Object.keys(additional ?? {})) if (ours[field] !== undefined) clash(field);
+  return { ...ours, ...additional };
+}
+
+function remoteFields({ url, name, auth, tls, headers, timeout }: RemoteOptions): Fields {
+  const remoteTimeout = prometheusDuration(timeout);
+  return { url, name, headers, remoteTimeout, tlsConfig: tls?._toWire(), ...auth?._toWire() };
+}
+
+export function remoteWriteFields(remote: RemoteWrite): Fields {
+  return { ...remoteFields(remote), writeRelabelConfigs: relabelFields(remote.relabelings) };
+}
+
+export function remoteReadFields(remote: RemoteRead): Fields {
+  const { readRecent, requiredMatchers, filterExternalLabels } = remote;
+  return { ...remoteFields(remote), readRecent, requiredMatchers, filterExternalLabels };
+}

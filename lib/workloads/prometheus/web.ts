@@ -1,0 +1,75 @@
+import type { IConstruct } from 'constructs';
+import { refuse } from '../../core/errors';
+import { wholeSeconds } from '../../core/units';
+import { SIDECAR_PORT } from '../../model/pod-layout';
+import type { Container } from '../pod';
+import type { ScraperOptions } from './props';
+
+export const WEB_PORT = 9090;
+const PORT_NAME = /^(?=.{1,15}$)(?=.*[a-z])[a-z0-9]+(-[a-z0-9]+)*$/;
+const OTHER_PORT_NAMES = ['sidecar', 'grpc', 'reloader-web'];
+const STARTUP_PERIOD_SECONDS = 2;
+
+/** How Prometheus's HTTP port is reached. Probes, reloads, the self-scrape and Thanos all follow it. */
+export interface Web {
+  readonly scheme: 'http' | 'https';
+  readonly portName: string;
+  readonly externalUrl?: string;
+  /** Empty, or a path with no slash at its end. */
+  readonly prefix: string;
+  readonly tlsSecret?: string;
+  readonly basicAuthSecret?: string;
+}
+
+function normalizedPrefix(prefix: string): string {
+  return `/${prefix}`.replace(/^\/+/, '/').replace(/\/+$/, '');
+}
+
+export function webOf(construct: IConstruct, props: ScraperOptions): Web {
+  const { exposure, webTlsSecret, basicAuthSecret, portName = 'web' } = props;
+  if (exposure && (props.externalUrl !== undefined || props.routePrefix !== undefined)) {
+    const prop = props.externalUrl === undefined ? 'routePrefix' : 'externalUrl';
+    refuse(construct, prop, `it follows from the exposure at ${exposure.externalUrl}; leave it out`);
+  }
+  const externalUrl = exposure?.externalUrl ?? props.externalUrl;
+  if (externalUrl !== undefined && !(/^https?:\/\//.test(externalUrl) && URL.canParse(externalUrl))) {
+    refuse(construct, 'externalUrl', `"${externalUrl}" is not a URL; give one such as https://prometheus.example.com`);
+  }
+  const prefix = normalizedPrefix(exposure?.routePrefix ?? props.routePrefix ?? '');
+  if (!/^[\w./~-]*$/.test(prefix)) {
+    refuse(construct, 'routePrefix', `"${prefix}" is not a plain path; use letters, digits and any of / - _ . ~`);
+  }
+  if (!PORT_NAME.test(portName) || OTHER_PORT_NAMES.includes(portName)) {
+    const remedy = `give up to 15 lower-case letters, digits and dashes, other than ${OTHER_PORT_NAMES.join(', ')}`;
+    refuse(construct, 'portName', `"${portName}" cannot name the port; ${remedy}`);
+  }
+  const scheme = webTlsSecret === undefined ? 'http' : 'https';
+  return { scheme, portName, externalUrl, prefix, tlsSecret: webTlsSecret, basicAuthSecret };
+}
+
+export function urlAt(host: string, { scheme, prefix }: Web): string {
+  return `${scheme}://${host}:${WEB_PORT}${prefix}`;
+}
+
+type Probes = Pick<Container, 'startupProbe' | 'readinessProbe' | 'livenessProbe'>;
+
+export function probes(web: Web, { maximumStartupDuration }: ScraperOptions): Probes {
+  const get = (path: string): object => ({
+    httpGet: { path: `${web.prefix}${path}`, port: web.portName, scheme: web.scheme.toUpperCase() },
+  });
+  // A probe could carry the password only in the manifest, so the sidecar asks for it.
+  const ready = web.basicAuthSecret ? { httpGet: { path: '/prometheus-ready', port: SIDECAR_PORT } } : get('/-/ready');
+  const alive = web.basicAuthSecret ? { tcpSocket: { port: web.portName } } : get('/-/healthy');
+  const timed = (handler: object, periodSeconds: number, failureThreshold: number): object => ({
+    ...handler,
+    periodSeconds,
+    failureThreshold,
+    timeoutSeconds: 3,
+  });
+  const startupSeconds = wholeSeconds(maximumStartupDuration) ?? 3600;
+  return {
+    startupProbe: timed(ready, STARTUP_PERIOD_SECONDS, Math.ceil(startupSeconds / STARTUP_PERIOD_SECONDS)),
+    readinessProbe: timed(ready, 5, 3),
+    livenessProbe: timed(alive, 5, 6),
+  };
+}
