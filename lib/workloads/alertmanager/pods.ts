@@ -1,0 +1,140 @@
+import { posix } from 'node:path';
+import { fitName } from '../../core/names';
+import { KubeObject } from '../../core/objects';
+import {
+  checkExtraArgs,
+  type Container,
+  type DataVolume,
+  flags,
+  governingServiceName,
+  type Identity,
+  literalArgument,
+  operatorPodFields,
+  statefulSet,
+} from '../pod';
+import { DEFAULT_SIDECAR_IMAGE } from '../sidecar/sidecar';
+import { CONFIG_DIR, MOUNT_DIRS } from './config';
+import { RELOADER_PROGRAM } from './reloader';
+
+export const WEB_PORT = { name: 'web', port: 9093 };
+const MESH_PORT = 9094;
+export const MESH_PORTS = [
+  { name: 'mesh-tcp', port: MESH_PORT, protocol: 'TCP' },
+  { name: 'mesh-udp', port: MESH_PORT, protocol: 'UDP' },
+];
+
+const RESOURCES = { requests: { cpu: '10m', memory: '100Mi' } };
+const RESERVED_FLAGS = {
+  'web.external-url': 'externalUrl',
+  'web.route-prefix': 'exposure',
+  'data.retention': 'retention',
+};
+const CONFIG_MOUNT = { name: 'config-volume', mountPath: CONFIG_DIR, readOnly: true };
+
+/** What both modes are made from. */
+export interface AlertmanagerPlan {
+  readonly instance: string;
+  readonly replicas: number;
+  readonly serviceAccount: string;
+  readonly config: { readonly name: string; readonly key: string };
+  readonly data: DataVolume;
+  /** In Go's notation, which has no days. */
+  readonly retention: string;
+  readonly routePrefix: string;
+  readonly externalUrl?: string;
+}
+
+function clusterFlags({ name, namespace }: Identity, { instance, replicas }: AlertmanagerPlan): string[] {
+  if (replicas < 2) return ['--cluster.listen-address='];
+  const peer = (ordinal: number): string => `${name}-${ordinal}.${governingServiceName(name)}:${MESH_PORT}`;
+  return [
+    ...flags({
+      'cluster.listen-address': `[$(POD_IP)]:${MESH_PORT}`,
+      // Pod addresses are reused. The label keeps another Alertmanager that gets a peer's address out of this cluster.
+      'cluster.label': `${namespace}/${instance}`,
+      'cluster.reconnect-timeout': '5m',
+    }),
+    ...Array.from({ length: replicas }, (_, ordinal) => `--cluster.peer=${peer(ordinal)}`),
+  ];
+}
+
+function mainContainer(identity: Identity, plan: AlertmanagerPlan): Container {
+  const { config, data, retention, routePrefix, externalUrl } = plan;
+  const httpGet = (path: string): object => ({ port: WEB_PORT.name, path: posix.join(routePrefix, path) });
+  return {
+    name: 'alertmanager',
+    args: [
+      ...flags({
+        'config.file': `${CONFIG_DIR}/${config.key}`,
+        'storage.path': data.mount.mountPath,
+        'data.retention': retention,
+        'web.listen-address': `:${WEB_PORT.port}`,
+        'web.route-prefix': routePrefix,
+        'web.external-url': externalUrl && literalArgument(externalUrl),
+      }),
+      ...clusterFlags(identity, plan),
+    ],
+    env: [{ name: 'POD_IP', valueFrom: { fieldRef: { fieldPath: 'status.podIP' } } }],
+    ports: [WEB_PORT, ...MESH_PORTS].map(({ port, ...rest }) => ({ ...rest, containerPort: port })),
+    volumeMounts: [CONFIG_MOUNT, data.mount],
+    resources: RESOURCES,
+    readinessProbe: { httpGet: httpGet('-/ready'), periodSeconds: 5, timeoutSeconds: 3 },
+    livenessProbe: { httpGet: httpGet('-/healthy'), periodSeconds: 10, timeoutSeconds: 3, failureThreshold: 10 },
+  };
+}
+
+/** It follows every mounted object, since templates and certificates are read only at a reload. */
+function reloader(identity: Identity, { routePrefix }: AlertmanagerPlan): Container {
+  const mounts = (kind: keyof typeof MOUNT_DIRS, prefix: string): (typeof CONFIG_MOUNT)[] =>
+    (identity.options[kind] ?? []).map((name) => ({
+      name: fitName(`${prefix}-${name}`),
+      mountPath: `${MOUNT_DIRS[kind]}/${name}`,
+      readOnly: true,
+    }));
+  const volumeMounts = [CONFIG_MOUNT, ...mounts('secrets', 'secret'), ...mounts('configMaps', 'configmap')];
+  const url = `http://127.0.0.1:${WEB_PORT.port}${posix.join(routePrefix, '-/reload')}`;
+  return {
+    name: 'config-reloader',
+    image: identity.mirror(DEFAULT_SIDECAR_IMAGE),
+    command: ['node', '-e', RELOADER_PROGRAM],
+    args: [url, ...volumeMounts.map(({ mountPath }) => mountPath)],
+    volumeMounts,
+    resources: { requests: { cpu: '1m', memory: '32Mi' } },
+  };
+}
+
+export function emitStatefulSet(identity: Identity, plan: AlertmanagerPlan): void {
+  const { replicas, serviceAccount, config, data } = plan;
+  const pods = {
+    main: mainContainer(identity, plan),
+    reservedFlags: RESERVED_FLAGS,
+    sidecars: [reloader(identity, plan)],
+    volumes: [{ name: CONFIG_MOUNT.name, secret: { secretName: config.name } }],
+    serviceAccount,
+    replicas,
+    graceSeconds: 120,
+  };
+  statefulSet(identity, pods, { serviceName: governingServiceName(identity.name), data });
+}
+
+export function emitCustomResource(identity: Identity, plan: AlertmanagerPlan): void {
+  const { instance, replicas, serviceAccount, config, data, retention, routePrefix, externalUrl } = plan;
+  const operatorFlags = [...(mainContainer(identity, plan).args ?? []), '--cluster.peer', '--web.config.file'];
+  checkExtraArgs(identity.scope, identity.options.extraArgs ?? [], operatorFlags, RESERVED_FLAGS);
+  new KubeObject(identity.scope, 'resource', {
+    apiVersion: 'monitoring.coreos.com/v1',
+    kind: 'Alertmanager',
+    metadata: identity.metadata(instance),
+    spec: {
+      ...operatorPodFields(identity, { main: 'alertmanager', serviceAccount, replicas, resources: RESOURCES }),
+      ...data.operatorFields,
+      replicas,
+      retention,
+      routePrefix,
+      externalUrl,
+      configSecret: config.name,
+      serviceName: governingServiceName(identity.name),
+      automountServiceAccountToken: false,
+    },
+  });
+}

@@ -1,0 +1,40 @@
+import type { ApiObject } from 'cdk8s';
+import type { IMonitor, IScraper } from '../core/scraper';
+import { ServiceMonitor } from '../monitors/service-monitor';
+import type { Identity } from './pod';
+
+type LocalScraper = IScraper & { embed(monitor: IMonitor): void };
+
+const isLocal = (scraper: IScraper): scraper is LocalScraper => 'embed' in scraper;
+
+/**
+ * Has a workload of ours scraped through its Service, whose name becomes the `job` label.
+ * The monitor is embedded where that can be, and exists only once there is a scraper, so that it demands no CRD.
+ */
+export class OwnMonitor {
+  private monitor?: ServiceMonitor;
+
+  constructor(
+    private readonly identity: Identity,
+    private readonly service: ApiObject,
+    private readonly endpoint: { readonly port: string; readonly path: string },
+    scrapedBy: IScraper[] = [],
+  ) {
+    if (scrapedBy.length > 0) this.monitor = this.create(scrapedBy);
+    for (const scraper of scrapedBy) this.embedIn(scraper);
+  }
+
+  public embedIn(scraper: IScraper): void {
+    if (isLocal(scraper)) scraper.embed((this.monitor ??= this.create([])));
+  }
+
+  private create(scrapedBy: IScraper[]): ServiceMonitor {
+    const { identity, service, endpoint } = this;
+    return new ServiceMonitor(identity.scope, 'monitor', {
+      name: identity.name,
+      service,
+      endpoints: [endpoint],
+      scrapedBy,
+    });
+  }
+}
