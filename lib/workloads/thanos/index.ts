@@ -1,0 +1,2 @@
+export { ThanosQuery, type ThanosQueryProps } from './query';
+export type { ThanosSidecarOptions } from './sidecar';
