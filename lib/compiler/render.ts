@@ -1,6 +1,6 @@
 import type { Base, Fragment, Section } from './fragment';
 import type { Resolver } from './reference';
-import { type Config, fill, quote, toTemplate } from './template';
+import { type Config, fill, quote, toText } from './template';
 
 /**
  * The text of prometheus.yml: JSON, with one job a line. The order of the fragments does not matter.
@@ -15,7 +15,7 @@ export function renderConfig(base: Base, fragments: readonly Fragment[], resolve
   const fieldsOf = (config: Config): string[] =>
     Object.entries(config)
       .filter(([, value]) => value !== undefined)
-      .map(([key, value]) => `${quote(key)}:${fill(toTemplate(value), resolve)}`);
+      .map(([key, value]) => `${quote(key)}:${toText(value)}`);
   const ruleFiles = ordered.flatMap(({ ruleFile }) => (ruleFile ? [quote(ruleFile.path)] : []));
 
   const { alerting, ...settings } = base.settings;

@@ -64,3 +64,14 @@ export function referencesIn(template: Template): Reference[] {
 export function fill(template: Template, resolve: Resolver): string {
   return template.map((part) => (typeof part === 'string' ? part : quote(resolve(part)))).join('');
 }
+
+/** The same text, for a value that holds no reference. */
+export function toText(value: unknown): string {
+  return fill(toTemplate(value), ({ path }) => {
+    throw new Error(`${path} is a reference where none can be resolved`);
+  });
+}
+
+export function unlessEmpty(config: Config): Config | undefined {
+  return Object.values(config).some((value) => value !== undefined) ? config : undefined;
+}

@@ -1,0 +1,70 @@
+import { type ObjectId, objectKey } from '../model/diagnostic';
+import type { MonitoringObject, PrometheusRuleSpec } from '../model/types';
+import { validateObject } from '../model/validate';
+import type { Context } from './context';
+import { enforcedLabel } from './enforcement';
+import type { Fragment } from './fragment';
+import { podMonitorJobs } from './jobs/pod-monitor';
+import { probeJob } from './jobs/probe';
+import { scrapeConfigJob } from './jobs/scrape-config';
+import { serviceMonitorJobs } from './jobs/service-monitor';
+import { safeFileName } from './reference';
+import { compileRules } from './rules';
+import { type Product, seal } from './seal';
+import { whyKindIsUseless } from './selection';
+import { Site } from './site';
+import { toText } from './template';
+
+export interface ObjectOptions {
+  /** It travels in the Prometheus's own settings, and so is trusted. */
+  readonly embedded?: boolean;
+  /** For an object that names no namespace. */
+  readonly defaultNamespace?: string;
+}
+
+/** Compiles one monitor or rule, whether or not it is selected. No JSON value makes it throw. */
+export function compileObject(manifest: unknown, context: Context, options: ObjectOptions = {}): Fragment {
+  const { embedded = false, defaultNamespace } = options;
+  const { id, object, problems } = validateObject(manifest, defaultNamespace);
+  const { trustedNamespaces } = context.scraper;
+  const trusted = embedded || trustedNamespaces === 'all' || trustedNamespaces.includes(id.namespace);
+  const root = new Site(context, { namespace: id.namespace, trusted }, '');
+  root.add(problems);
+  const product = object && suitsScraper(object, embedded, root) ? produce(object, id, root.at('spec')) : {};
+  return seal(objectKey(id), id, root, product);
+}
+
+function suitsScraper({ kind }: MonitoringObject, embedded: boolean, root: Site): boolean {
+  // A node agent's job for its kubelet is an embedded ScrapeConfig.
+  const reason = embedded && kind === 'ScrapeConfig' ? undefined : whyKindIsUseless(root.context.scraper, kind);
+  if (reason) root.error('unsupported-kind', `${reason}; give this ${kind} to another Prometheus`);
+  return !reason;
+}
+
+function produce({ kind, spec }: MonitoringObject, id: ObjectId, site: Site): Product {
+  switch (kind) {
+    case 'ServiceMonitor':
+      return { entries: serviceMonitorJobs(spec, id, site) };
+    case 'PodMonitor':
+      return { entries: podMonitorJobs(spec, id, site) };
+    case 'Probe':
+      return { entries: [probeJob(spec, id, site)] };
+    case 'ScrapeConfig':
+      return { entries: [scrapeConfigJob(spec, id, site)] };
+    case 'PrometheusRule':
+      return ruleFile(spec, id, site);
+  }
+}
+
+function ruleFile(rules: PrometheusRuleSpec, id: ObjectId, site: Site): Product {
+  const { scraper, version } = site.context;
+  const { groups, problems } = compileRules(rules, {
+    version,
+    features: scraper.assumed ? 'unknown' : scraper.spec.enableFeatures,
+    legacyNames: scraper.spec.nameValidationScheme === 'Legacy',
+    enforcedLabel: enforcedLabel(scraper.spec, id),
+  });
+  site.add(problems);
+  const content = `{"groups":[\n${groups.map((group) => `  ${toText(group)}`).join(',\n')}\n]}\n`;
+  return { ruleFile: { path: `rules/${safeFileName(id.namespace, id.name)}.yml`, content } };
+}

@@ -1,0 +1,185 @@
+import { type Diagnostic, type ObjectId, objectKey, type Problem } from '../model/diagnostic';
+import { isJsonObject, type JsonObject } from '../model/json';
+import type { Scraper } from '../model/scraper';
+import type { Labels } from '../model/selectors';
+import { identify, isMonitoringManifest, isPrometheusManifest, validatePrometheus } from '../model/validate';
+import { compileBase, sourceOf } from './base';
+import { compileObject } from './compile-object';
+import { type Context, createContext } from './context';
+import type { Base, Fragment } from './fragment';
+import type { Reference } from './reference';
+import { compareText, renderConfig } from './render';
+import { defaultScraper, scraperOf } from './scrapers';
+import { select } from './selection';
+
+export interface CompileOptions {
+  /** Of Prometheus. It overrides that of a Prometheus in the input. */
+  readonly version?: string;
+  /** For objects that name none. */
+  readonly defaultNamespace?: string;
+  /** `NAME` or `NAMESPACE/NAME`, where the input has several. */
+  readonly prometheus?: string;
+}
+
+export interface Compilation {
+  /** By relative path: `prometheus.yml`, `rules/*`, and an empty `secrets/*` for each credential that is a file. */
+  readonly files: Record<string, string>;
+  readonly diagnostics: Diagnostic[];
+  /** Those of the Prometheus and of each selected object, the rejected included. */
+  readonly fragments: Fragment[];
+}
+
+/** Compiles a set of manifests for the Prometheus among them. Their order does not matter. */
+export function compile(manifests: readonly unknown[], options: CompileOptions = {}): Compilation {
+  const { defaultNamespace } = options;
+  const { scraper, diagnostics: ofChoice } = chooseScraper(manifests, options);
+  const context = createContext(scraper, { version: options.version });
+  const base = compileBase(context);
+  const namespaces = namespaceLabels(manifests);
+
+  const ofSelection: Diagnostic[] = [];
+  const compiled = manifests.filter(isMonitoringManifest).flatMap((manifest) => {
+    const id = identify(manifest, defaultNamespace);
+    const selection = select(context.scraper, { ...id, labels: labelsOf(manifest) }, namespaces.get(id.namespace));
+    if (selection.verdict !== 'selected') ofSelection.push(selectionNote(id, context, selection));
+    return selection.verdict === 'ignored' ? [] : [compileObject(manifest, context, { defaultNamespace })];
+  });
+  const fragments = [...base.fragments, ...withoutRepeats(compiled)];
+  const ofObjects = fragments.slice(base.fragments.length).flatMap((fragment) => fragment.diagnostics);
+  const all = [...ofChoice, ...base.diagnostics, ...unreadSecretNote(base, context), ...ofSelection, ...ofObjects];
+  return { files: filesOf(base, fragments), diagnostics: inOrder(all), fragments };
+}
+
+function chooseScraper(
+  manifests: readonly unknown[],
+  { prometheus: wanted, defaultNamespace }: CompileOptions,
+): { scraper: Scraper; diagnostics: Diagnostic[] } {
+  const candidates = manifests
+    .filter(isPrometheusManifest)
+    .map((manifest) => ({
+      manifest,
+      id: identify(manifest, defaultNamespace),
+      scraper: scraperOf(manifest, defaultNamespace),
+    }))
+    .filter(({ id }) => !wanted || wanted === id.name || wanted === `${id.namespace}/${id.name}`)
+    .map((candidate) => ({ ...candidate, order: `${objectKey(candidate.id)} ${JSON.stringify(candidate.scraper)}` }))
+    .sort((a, b) => compareText(a.order, b.order));
+  const [chosen, ...others] = candidates;
+  if (!chosen) {
+    const id = { kind: 'Prometheus', namespace: '', name: wanted ?? '' };
+    const missing = note(
+      id,
+      'error',
+      'unknown-prometheus',
+      'the input has no such Prometheus; add it, or name another',
+    );
+    return { scraper: defaultScraper(), diagnostics: wanted ? [missing] : [] };
+  }
+  const passedOver = `the output is for ${chosen.id.namespace}/${chosen.id.name}; compile each Prometheus on its own`;
+  return {
+    scraper: chosen.scraper,
+    diagnostics: [
+      ...validatePrometheus(chosen.manifest, defaultNamespace).problems.map((problem) => ({
+        ...chosen.id,
+        ...problem,
+      })),
+      ...others.map(({ id }) => note(id, 'warning', 'several-prometheuses', passedOver)),
+    ],
+  };
+}
+
+function selectionNote(
+  id: ObjectId,
+  { scraper }: Context,
+  { verdict, reason }: { verdict: string; reason: string },
+): Diagnostic {
+  const prometheus = `Prometheus ${scraper.namespace}/${scraper.name}`;
+  if (verdict === 'ignored') return note(id, 'warning', 'not-selected', `${prometheus} leaves it out: ${reason}`);
+  return note(
+    id,
+    'warning',
+    'selection-unknown',
+    `${prometheus} may leave it out: ${reason}; add the Namespace to the input`,
+  );
+}
+
+function unreadSecretNote({ additionalJobsSecret: secret }: Base, context: Context): Diagnostic[] {
+  if (!secret) return [];
+  const message = `the jobs in Secret ${secret.name} are read in the cluster only, so the output lacks them`;
+  return [{ ...note(sourceOf(context), 'warning', 'secret-not-read', message), path: secret.path }];
+}
+
+/** Copies that compile alike count once. Of those that differ none can be preferred, so all are left out. */
+function withoutRepeats(fragments: readonly Fragment[]): Fragment[] {
+  const byKey = new Map<string, Fragment[]>();
+  for (const fragment of fragments) {
+    if (byKey.has(fragment.key)) byKey.get(fragment.key)?.push(fragment);
+    else byKey.set(fragment.key, [fragment]);
+  }
+  return [...byKey.values()].map(merged).sort((a, b) => compareText(a.key, b.key));
+}
+
+function merged(copies: readonly Fragment[]): Fragment {
+  const [first] = copies;
+  if (copies.length === 1 || new Set(copies.map((copy) => JSON.stringify(copy))).size === 1) return first;
+  const clash = note(
+    first.source,
+    'error',
+    'duplicate-name',
+    'the input has it more than once, with differences; keep one',
+  );
+  const diagnostics = inOrder([clash, ...copies.flatMap((copy) => copy.diagnostics)]);
+  return {
+    ...first,
+    rejected: true,
+    diagnostics,
+    entries: [],
+    jobNames: [],
+    ruleFile: undefined,
+    references: [],
+    needs: [],
+  };
+}
+
+function filesOf(base: Base, fragments: readonly Fragment[]): Record<string, string> {
+  const files: Record<string, string> = {};
+  const placeholder = ({ form, fileName, kind, namespace, name, key }: Reference): string => {
+    if (form === 'inline') return `<${kind} ${namespace}/${name} key ${key}>`;
+    files[`secrets/${fileName}`] = '';
+    return `secrets/${fileName}`;
+  };
+  files['prometheus.yml'] = renderConfig(base, fragments, placeholder);
+  for (const { ruleFile } of fragments) if (ruleFile) files[ruleFile.path] = ruleFile.content;
+  return files;
+}
+
+/** A label on which two copies of a Namespace differ leaves that namespace's labels unknown. */
+function namespaceLabels(manifests: readonly unknown[]): Map<string, Labels | undefined> {
+  const known = new Map<string, Labels | undefined>();
+  const textOf = (labels: Labels | undefined): string => JSON.stringify(labels && Object.entries(labels).sort());
+  for (const manifest of manifests) {
+    const { kind, name } = identify(manifest);
+    if (kind !== 'Namespace') continue;
+    const labels = labelsOf(manifest);
+    known.set(name, !known.has(name) || textOf(known.get(name)) === textOf(labels) ? labels : undefined);
+  }
+  return known;
+}
+
+function labelsOf(manifest: unknown): Labels {
+  const field = (value: unknown, name: string): JsonObject =>
+    isJsonObject(value) && isJsonObject(value[name]) ? value[name] : {};
+  const labels = Object.entries(field(field(manifest, 'metadata'), 'labels'));
+  return Object.fromEntries(labels.filter((label): label is [string, string] => typeof label[1] === 'string'));
+}
+
+function note(id: ObjectId, severity: Problem['severity'], code: string, message: string): Diagnostic {
+  return { ...id, severity, code, path: '', message };
+}
+
+function inOrder(diagnostics: readonly Diagnostic[]): Diagnostic[] {
+  const keyed = diagnostics.map(
+    (item) => [[objectKey(item), item.path, item.code, item.message].join('\0'), item] as const,
+  );
+  return [...new Map(keyed)].sort(([a], [b]) => compareText(a, b)).map(([, item]) => item);
+}

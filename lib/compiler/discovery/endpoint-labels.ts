@@ -1,0 +1,96 @@
+import type { RelabelConfig } from '../../model/types';
+import { relabelings } from '../relabeling';
+import type { Site } from '../site';
+import type { Config } from '../template';
+import { hasFeature } from '../version-gates';
+
+export type EndpointRole = 'endpoints' | 'endpointslice';
+
+export const META = '__meta_kubernetes_';
+
+/** Meta labels of the role `endpoints`, and their equals under `endpointslice`. A final `_` marks a prefix. */
+const SLICE_NAMES: readonly (readonly [string, string])[] = [
+  ['endpoint_address_target_', 'endpointslice_address_target_'],
+  ['endpoint_port_', 'endpointslice_port_'],
+  ['endpoint_hostname', 'endpointslice_endpoint_hostname'],
+  ['endpoint_node_name', 'endpointslice_endpoint_node_name'],
+  ['endpoint_ready', 'endpointslice_endpoint_conditions_ready'],
+  // A slice's own name has a random suffix.
+  ['endpoints_name', 'service_name'],
+  ['endpoints_label_', 'endpointslice_label_'],
+  ['endpoints_labelpresent_', 'endpointslice_labelpresent_'],
+  ['endpoints_annotation_', 'endpointslice_annotation_'],
+  ['endpoints_annotationpresent_', 'endpointslice_annotationpresent_'],
+];
+
+const ENDPOINTS_LABEL = /__meta_kubernetes_endpoints?_\w*/g;
+const ADDRESS_TYPE = `${META}endpointslice_address_type`;
+
+/** What the role `endpointslice` calls a meta label of the role `endpoints`. */
+export function sliceLabelFor(label: string): string | undefined {
+  for (const [old, current] of SLICE_NAMES) {
+    const matches = old.endsWith('_') ? label.startsWith(META + old) : label === META + old;
+    if (matches) return META + current + label.slice(META.length + old.length);
+  }
+  return undefined;
+}
+
+export function labelUnder(role: EndpointRole, endpointsLabel: string): string {
+  return (role === 'endpointslice' && sliceLabelFor(META + endpointsLabel)) || META + endpointsLabel;
+}
+
+/** Users' rules, with the meta labels that this role has. */
+export function relabelingsUnder(role: EndpointRole, rules: readonly RelabelConfig[] = [], site: Site): Config[] {
+  const adapt = role === 'endpointslice' ? forSlices : forEndpoints;
+  return relabelings(
+    rules.map((rule, index) => adapt(rule, site.at(index))),
+    site,
+  );
+}
+
+function forSlices(rule: RelabelConfig, site: Site): RelabelConfig {
+  const translate = (label: string, field: string): string => {
+    const translated = sliceLabelFor(label);
+    if (!translated) {
+      const remedy = `use a ${META}endpointslice_ label, or set serviceDiscoveryRole to Endpoints`;
+      site.at(field).warn('label-of-other-role', `the role EndpointSlice has no ${label}; ${remedy}`);
+    }
+    // A rule that reads both names already serves both roles.
+    const servesBoth = translated?.includes('endpointslice') && rule.sourceLabels?.includes(translated);
+    return translated && !servesBoth ? translated : label;
+  };
+  const inText = (text: string, field: string): string =>
+    text.replace(ENDPOINTS_LABEL, (label) => translate(label, field));
+  const matchesNames = rule.action?.toLowerCase().startsWith('label');
+  return {
+    ...rule,
+    sourceLabels: rule.sourceLabels?.map((label) => inText(label, 'sourceLabels')),
+    targetLabel: rule.targetLabel && inText(rule.targetLabel, 'targetLabel'),
+    regex: matchesNames && rule.regex ? inText(rule.regex, 'regex') : rule.regex,
+  };
+}
+
+function forEndpoints(rule: RelabelConfig, site: Site): RelabelConfig {
+  const sources = rule.sourceLabels ?? [];
+  const foreign = sources.find((label) => label.startsWith(`${META}endpointslice_`));
+  if (foreign && !sources.some(sliceLabelFor)) {
+    const message = `the role Endpoints has no ${foreign}; set serviceDiscoveryRole to EndpointSlice`;
+    site.at('sourceLabels').warn('label-of-other-role', message);
+  }
+  return rule;
+}
+
+/**
+ * Older versions find each pod of a dual-stack Service once per IP family, and no meta label tells such a Service
+ * from a single-stack one. Dropping a family would lose the latter. These rules move an endpoint to its pod's
+ * primary address instead, and Prometheus merges the targets that are then equal.
+ */
+export function oneTargetPerPod(role: EndpointRole, userRules: readonly RelabelConfig[] = [], site: Site): Config[] {
+  if (role === 'endpoints' || hasFeature(site.context.version, 'behaviour.primaryFamilyOnly')) return [];
+  if (userRules.some((rule) => rule.sourceLabels?.includes(ADDRESS_TYPE))) return [];
+  const move = { source_labels: [ADDRESS_TYPE, `${META}pod_ip`, '__address__'], target_label: '__address__' };
+  return [
+    { ...move, regex: 'IPv6;([0-9.]+);.+:([0-9]+)', replacement: '$1:$2' },
+    { ...move, regex: 'IPv4;(.*:.*);.+:([0-9]+)', replacement: '[$1]:$2' },
+  ];
+}

@@ -1,0 +1,73 @@
+import type { Scraper } from '../../model/scraper';
+import type { Site } from '../site';
+import type { Config } from '../template';
+import type { EndpointRole } from './endpoint-labels';
+import { type Namespaces, reachableNamespaces } from './namespaces';
+
+export type Role = EndpointRole | 'pod' | 'service' | 'node' | 'ingress';
+
+export interface RoleSelector {
+  readonly role: string;
+  readonly label?: string;
+  readonly field?: string;
+}
+
+/** A search for targets in the cluster that Prometheus runs in. */
+export interface Search {
+  readonly role: Role;
+  readonly namespaces: Namespaces;
+  readonly selectors?: readonly RoleSelector[];
+  readonly attachNode?: boolean;
+}
+
+const RESOURCE_OF: Readonly<Record<Role, { apiGroup: string; resource: string }>> = {
+  endpoints: { apiGroup: '', resource: 'endpoints' },
+  endpointslice: { apiGroup: 'discovery.k8s.io', resource: 'endpointslices' },
+  ingress: { apiGroup: 'networking.k8s.io', resource: 'ingresses' },
+  node: { apiGroup: '', resource: 'nodes' },
+  pod: { apiGroup: '', resource: 'pods' },
+  service: { apiGroup: '', resource: 'services' },
+};
+
+/** The field that names an object's node. */
+const NODE_FIELD: Partial<Record<Role, string>> = { pod: 'spec.nodeName', node: 'metadata.name' };
+
+/** The roles whose objects a role watches, and on which it takes selectors. */
+export function rolesBehind(role: Role): Role[] {
+  return role.startsWith('endpoint') ? [role, 'service', 'pod'] : [role];
+}
+
+export function endpointRole(scraper: Scraper, override?: string): EndpointRole {
+  return (override ?? scraper.spec.serviceDiscoveryRole) === 'EndpointSlice' ? 'endpointslice' : 'endpoints';
+}
+
+/** Equal searches give equal blocks, however they were written. */
+export function clusterDiscovery(search: Search, site: Site, namespacesSite: Site = site): Config {
+  const { role, attachNode } = search;
+  const namespaces = role === 'node' ? 'all' : reachableNamespaces(search.namespaces, namespacesSite);
+  noteNeeds({ role, namespaces, attachNode }, site, namespacesSite);
+  const selectors = confinedToNode(search, site);
+  return {
+    role,
+    namespaces: namespaces === 'all' ? undefined : { names: namespaces },
+    selectors: selectors.length > 0 ? selectors : undefined,
+    attach_metadata: attachNode ? { node: true } : undefined,
+  };
+}
+
+export function noteNeeds({ role, namespaces, attachNode }: Search, site: Site, namespacesSite: Site = site): void {
+  for (const watched of rolesBehind(role)) namespacesSite.need({ ...RESOURCE_OF[watched], namespaces });
+  if (attachNode) site.at('attachMetadata', 'node').need({ ...RESOURCE_OF.node, namespaces: 'all' });
+}
+
+/** Prometheus takes one selector a role, so a node agent adds to the one that is there. */
+function confinedToNode({ role, selectors = [] }: Search, { context }: Site): readonly RoleSelector[] {
+  if (context.scraper.kind !== 'node-agent') return selectors;
+  const [written] = selectors;
+  const field = [written?.field, `${NODE_FIELD[role]}=${context.nodeName}`].filter(Boolean).join(',');
+  return [{ role, label: written?.label, field }];
+}
+
+export function isRole(role: unknown): role is Role {
+  return typeof role === 'string' && Object.hasOwn(RESOURCE_OF, role);
+}

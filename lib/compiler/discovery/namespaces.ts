@@ -1,0 +1,43 @@
+import { showValue } from '../../model/json';
+import { isDnsLabel } from '../../model/names';
+import type { Scraper } from '../../model/scraper';
+import type { NamespaceSelector } from '../../model/types';
+import type { Site } from '../site';
+
+export type Namespaces = readonly string[] | 'all';
+
+/** Where a monitor looks for targets. The list may be empty. */
+export function targetNamespaces(scraper: Scraper, own: string, selector?: NamespaceSelector): Namespaces {
+  return withinScope(scraper, wantedNamespaces(scraper, own, selector));
+}
+
+export function wantedNamespaces(scraper: Scraper, own: string, selector: NamespaceSelector = {}): Namespaces {
+  if (scraper.spec.ignoreNamespaceSelectors) return [own];
+  if (selector.any) return 'all';
+  return selector.matchNames?.length ? selector.matchNames : [own];
+}
+
+/** Sorted, since Prometheus shares watches only among jobs with equal lists. */
+function withinScope({ scope }: Scraper, wanted: Namespaces): Namespaces {
+  const names = wanted === 'all' ? scope : wanted.filter((name) => scope?.includes(name) ?? true);
+  return names ? [...new Set(names)].sort() : 'all';
+}
+
+/** Narrows to the scope. Prometheus takes no names, or an empty one, for all namespaces, so those are errors. */
+export function reachableNamespaces(wanted: Namespaces, site: Site): Namespaces {
+  const { scraper } = site.context;
+  const names = wanted === 'all' ? [] : wanted;
+  for (const name of names.filter((written) => !isDnsLabel(written))) {
+    const message = `${showValue(name)} is not the name of a namespace; list names, or ask for all namespaces outright`;
+    site[name === '' ? 'error' : 'warn']('invalid-namespace', message);
+  }
+  const reachable = withinScope(scraper, wanted);
+  if (reachable === 'all') return reachable;
+  const lost = names.filter((name) => !reachable.includes(name));
+  if (reachable.length === 0 || lost.length > 0) {
+    const limit = `the Prometheus reads only ${scraper.scope?.join(', ') || 'no namespace'}`;
+    const message = `${limit}, so it finds nothing in ${lost.join(', ') || 'any'}; widen its namespaces`;
+    site[reachable.length === 0 ? 'error' : 'warn']('outside-scope', message);
+  }
+  return reachable;
+}

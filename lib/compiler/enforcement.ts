@@ -1,0 +1,23 @@
+import type { ObjectId } from '../model/diagnostic';
+import { KINDS } from '../model/kinds';
+import type { PrometheusSpec } from '../model/prometheus-spec';
+import type { MonitoringKind } from '../model/types';
+import type { EnforcedLabel } from './rules/options';
+
+/** The label that ties an object's series to its namespace, unless there is none or the object is exempt. */
+export function enforcedLabel(spec: PrometheusSpec, { kind, namespace, name }: ObjectId): EnforcedLabel | undefined {
+  if (!spec.enforcedNamespaceLabel) return undefined;
+  const exemptions = [
+    ...(spec.excludedFromEnforcement ?? []),
+    ...(spec.prometheusRulesExcludedFromEnforce ?? []).map(({ ruleNamespace, ruleName }) => ({
+      resource: KINDS.PrometheusRule.plural,
+      namespace: ruleNamespace,
+      name: ruleName,
+    })),
+  ];
+  const { plural } = KINDS[kind as MonitoringKind];
+  const exempt = exemptions.some(
+    (item) => item.resource === plural && item.namespace === namespace && (!item.name || item.name === name),
+  );
+  return exempt ? undefined : { name: spec.enforcedNamespaceLabel, value: namespace };
+}

@@ -1,0 +1,55 @@
+import type { Site } from './site';
+import type { Config } from './template';
+
+/** How a field is written: under its own name in snake case, under another name, or by a function. */
+export type FieldRule<Value> = true | string | ((value: Value, site: Site) => Config | undefined);
+export type FieldRules<Source> = { readonly [Field in keyof Source]?: FieldRule<NonNullable<Source[Field]>> };
+
+/**
+ * Writes the fields that have a rule. `group` is their prefix in the version table.
+ * An empty string or list counts as absent.
+ */
+export function convert<Source extends object>(
+  source: Source,
+  site: Site,
+  group: string,
+  rules: FieldRules<Source>,
+): Config {
+  const config: Config = {};
+  for (const [field, rule] of Object.entries(rules) as [string, FieldRule<unknown>][]) {
+    const value = (source as Config)[field];
+    if (value === undefined || value === '' || (Array.isArray(value) && value.length === 0)) continue;
+    const fieldSite = site.at(field);
+    if (!fieldSite.supports(`${group}.${field}`)) continue;
+    if (typeof value === 'string' && !fieldSite.supports(`${group}.${field}=${value}`)) continue;
+    if (typeof rule === 'function') Object.assign(config, rule(value, fieldSite));
+    else config[rule === true ? snakeCase(field) : rule] = value;
+  }
+  return config;
+}
+
+/** As `convert`, but a field without a rule is written in snake case. */
+export function convertAll<Source extends object>(
+  source: Source,
+  site: Site,
+  group: string,
+  rules: FieldRules<Source> = {},
+): Config {
+  const plain = Object.fromEntries(Object.keys(source).map((field) => [field, true]));
+  return convert(source, site, group, { ...plain, ...rules });
+}
+
+export function lowerCased(key: string): FieldRule<string> {
+  return (value) => ({ [key]: value.toLowerCase() });
+}
+
+export function spelled(key: string, spellings: Readonly<Record<string, string>>): FieldRule<string> {
+  return (value) => ({ [key]: spellings[value] });
+}
+
+/** For a field that other code writes. */
+export const ELSEWHERE = (): undefined => undefined;
+
+function snakeCase(field: string): string {
+  return field.replace(/(?<=[a-z0-9])[A-Z]/g, '_$&').toLowerCase();
+}

@@ -1,0 +1,14 @@
+export { compileAdditionalJobs, compileBase } from './base';
+export { type Compilation, compile, type CompileOptions } from './compile';
+export { compileObject, type ObjectOptions } from './compile-object';
+export { type Context, createContext, type PodFacts } from './context';
+export { sliceLabelFor } from './discovery/endpoint-labels';
+export { endpointRole } from './discovery/kubernetes';
+export { targetNamespaces } from './discovery/namespaces';
+export type { Base, DiscoveryNeed, Fragment, RuleFile, Section } from './fragment';
+export { Reference, type Resolver } from './reference';
+export { renderConfig } from './render';
+export { defaultScraper, scraperOf } from './scrapers';
+export { type Candidate, needsNamespaceLabels, select, selectedKinds, type Selection } from './selection';
+export { quote, type Template, toTemplate, toText } from './template';
+export { hasFeature } from './version-gates';

@@ -1,0 +1,73 @@
+import type { PrometheusSpec } from '../../model/prometheus-spec';
+import { parseQuantity } from '../../model/quantity';
+import type { ScrapeConfigSpec } from '../../model/types';
+import { convert, type FieldRule, type FieldRules, lowerCased, spelled } from '../fields';
+import { showValue } from '../../model/json';
+import type { Site } from '../site';
+import type { Config } from '../template';
+import { hasFeature } from '../version-gates';
+
+export type Formats = Pick<
+  ScrapeConfigSpec,
+  | 'scrapeProtocols'
+  | 'fallbackScrapeProtocol'
+  | 'scrapeNativeHistograms'
+  | 'scrapeClassicHistograms'
+  | 'convertClassicHistogramsToNHCB'
+  | 'nativeHistogramBucketLimit'
+  | 'nativeHistogramMinBucketFactor'
+  | 'nameValidationScheme'
+  | 'nameEscapingScheme'
+>;
+
+export function asNumber(key: string, lowest: number, highest = Number.MAX_SAFE_INTEGER): FieldRule<string | number> {
+  return (quantity, site) => {
+    const value = parseQuantity(quantity) ?? NaN;
+    if (!(value >= lowest && value <= highest)) {
+      site.error('invalid-value', `${showValue(quantity)} is out of range; give a number from ${lowest} to ${highest}`);
+    }
+    return { [key]: value };
+  };
+}
+
+const RULES: FieldRules<Formats> = {
+  scrapeProtocols: (protocols, site) => {
+    const known = [...new Set(protocols)].filter((protocol) => site.supports(`job.scrapeProtocols=${protocol}`));
+    return known.length > 0 ? { scrape_protocols: known } : undefined;
+  },
+  fallbackScrapeProtocol: true,
+  scrapeNativeHistograms: true,
+  scrapeClassicHistograms: (value, { context }) => {
+    const renamed = hasFeature(context.version, 'behaviour.alwaysScrapeClassicHistograms');
+    return { [renamed ? 'always_scrape_classic_histograms' : 'scrape_classic_histograms']: value };
+  },
+  convertClassicHistogramsToNHCB: true,
+  nativeHistogramBucketLimit: true,
+  nativeHistogramMinBucketFactor: asNumber('native_histogram_min_bucket_factor', 0),
+  nameValidationScheme: lowerCased('metric_name_validation_scheme'),
+  nameEscapingScheme: spelled('metric_name_escaping_scheme', {
+    AllowUTF8: 'allow-utf-8',
+    Underscores: 'underscores',
+    Dots: 'dots',
+    Values: 'values',
+  }),
+};
+
+/** Exposition formats, histograms and naming schemes, for one job or for all. */
+export function formats(own: Formats, site: Site, level: 'global' | 'job'): Config {
+  const { scraper, version } = site.context;
+  const config = convert(own, site, level, RULES);
+  const inherited: PrometheusSpec = level === 'job' ? scraper.spec : {};
+  if ((own.nameValidationScheme ?? inherited.nameValidationScheme) !== 'Legacy') return config;
+  if (config.metric_name_escaping_scheme === 'allow-utf-8') {
+    site
+      .at('nameEscapingScheme')
+      .error('conflicting-fields', 'AllowUTF8 needs the nameValidationScheme UTF8; change one');
+  }
+  // Otherwise the job would inherit allow-utf-8, which Prometheus refuses together with legacy names.
+  const inheritsUtf8 = (inherited.nameEscapingScheme ?? 'AllowUTF8') === 'AllowUTF8';
+  if (level === 'job' && own.nameValidationScheme && inheritsUtf8 && hasFeature(version, 'job.nameEscapingScheme')) {
+    config.metric_name_escaping_scheme ??= 'underscores';
+  }
+  return config;
+}

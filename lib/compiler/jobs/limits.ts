@@ -1,0 +1,34 @@
+import { parseByteSize } from '../../model/byte-size';
+import type { PrometheusSpec } from '../../model/prometheus-spec';
+import type { Config } from '../template';
+
+const COUNTS = [
+  ['sampleLimit', 'enforcedSampleLimit', 'sample_limit'],
+  ['targetLimit', 'enforcedTargetLimit', 'target_limit'],
+  ['labelLimit', 'enforcedLabelLimit', 'label_limit'],
+  ['labelNameLengthLimit', 'enforcedLabelNameLengthLimit', 'label_name_length_limit'],
+  ['labelValueLengthLimit', 'enforcedLabelValueLengthLimit', 'label_value_length_limit'],
+  ['keepDroppedTargets', 'enforcedKeepDroppedTargets', 'keep_dropped_targets'],
+] as const;
+
+export type Limits = Pick<PrometheusSpec, (typeof COUNTS)[number][0] | 'bodySizeLimit'>;
+
+/** The lower of each own and enforced limit. Zero is no limit. A job inherits the counts that it does not set. */
+export function limits(own: Limits, prometheus: PrometheusSpec, level: 'global' | 'job'): Config {
+  const config: Config = {};
+  for (const [field, enforcedField, key] of COUNTS) {
+    if (level === 'global' || own[field]) config[key] = lower(own[field], prometheus[enforcedField], Number);
+  }
+  config.body_size_limit = lower(own.bodySizeLimit, prometheus.enforcedBodySizeLimit, parseByteSize);
+  return config;
+}
+
+function lower<Limit>(
+  a: Limit | undefined,
+  b: Limit | undefined,
+  sizeOf: (limit: Limit) => number | undefined,
+): Limit | undefined {
+  const bound = (limit: Limit | undefined): number => (limit && sizeOf(limit)) || Infinity;
+  const lowest = bound(a) <= bound(b) ? a : b;
+  return bound(lowest) === Infinity ? undefined : lowest;
+}

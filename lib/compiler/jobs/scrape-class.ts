@@ -1,0 +1,62 @@
+import { showValue } from '../../model/json';
+import type { ScrapeClass } from '../../model/prometheus-spec';
+import type { TlsConfig } from '../../model/types';
+import { requireTrust } from '../credentials';
+import { authorization, type HttpClient, httpClient, signInFields } from '../http-client';
+import type { Site } from '../site';
+import type { Config } from '../template';
+import { tlsConfig } from '../tls';
+
+/** Where Kubernetes and the clouds mount a pod's own tokens. */
+const POD_IDENTITY = /^\/(var\/)?run\/secrets\//;
+
+export function scrapeClassOf(name: string | undefined, site: Site): Partial<ScrapeClass> {
+  const { spec, assumed } = site.context.scraper;
+  const classes = spec.scrapeClasses ?? [];
+  const found = classes.find((candidate) => (name ? candidate.name === name : candidate.default));
+  if (found || !name) return found ?? {};
+  if (assumed) {
+    site.warn(
+      'unknown-scrape-class',
+      `${showValue(name)} is not applied, since the input has no Prometheus to define it`,
+    );
+  } else {
+    const known = classes.map((candidate) => candidate.name).join(', ') || 'none';
+    site.error('unknown-scrape-class', `the Prometheus has no scrape class ${showValue(name)}; it has ${known}`);
+  }
+  return {};
+}
+
+/** A monitor's connection settings, with the class's where it has none. */
+export function clientWithClass(
+  client: HttpClient,
+  site: Site,
+  scrapeClass: Partial<ScrapeClass>,
+  classSite: Site,
+): Config {
+  const { authorization: shared, tlsConfig: sharedTls } = scrapeClass;
+  const lacksCredentials = client.authorization ? !client.authorization.credentials : signInFields(client).length === 0;
+  const borrowed = shared && lacksCredentials ? { ...shared, ...client.authorization } : undefined;
+  const config = httpClient(borrowed ? { ...client, authorization: undefined } : client, site);
+  if (borrowed) {
+    if (POD_IDENTITY.test(borrowed.credentialsFile ?? '')) {
+      const fact = `the scrape class ${scrapeClass.name} would send the token of Prometheus's pod to this monitor's targets`;
+      requireTrust(classSite, 'untrusted-credentials', fact, 'give it credentials of its own');
+    }
+    if (signInFields(client).length > 1) httpClient(client, site);
+    config.authorization = authorization(borrowed, classSite.asPrometheus().at('authorization'));
+  }
+  if (sharedTls) {
+    const own = config.tls_config as Config | undefined;
+    const isSet = own && Object.values(own).some((value) => value !== undefined);
+    config.tls_config = isSet
+      ? withFilesOf(sharedTls, own)
+      : tlsConfig(sharedTls, classSite.asPrometheus().at('tlsConfig'));
+  }
+  return config;
+}
+
+function withFilesOf({ caFile, certFile, keyFile }: TlsConfig, own: Config): Config {
+  const identity = !own.cert_file && certFile && keyFile ? { cert_file: certFile, key_file: keyFile } : {};
+  return { ...own, ...identity, ca_file: own.ca_file ?? (caFile || undefined) };
+}

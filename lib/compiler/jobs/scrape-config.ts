@@ -1,0 +1,66 @@
+import type { ObjectId } from '../../model/diagnostic';
+import { showValue } from '../../model/json';
+import type { ScrapeConfigSpec } from '../../model/types';
+import { kubernetesSd } from '../discovery/kubernetes-sd';
+import { providerDiscoveries } from '../discovery/providers';
+import { convert } from '../fields';
+import { checkLabelNames } from '../label-names';
+import { relabelings, setLabel } from '../relabeling';
+import type { Site } from '../site';
+import type { Config } from '../template';
+import { JobBuilder } from './job';
+
+export function scrapeConfigJob(spec: ScrapeConfigSpec, id: ObjectId, site: Site): Config {
+  const jobs = new JobBuilder(spec, id, site);
+  const rules = [...(jobs.scrapeClass.relabelings ?? []), ...(spec.relabelings ?? [])];
+  const readdressed = rules.some(
+    ({ targetLabel, action }) => targetLabel === '__address__' || /map/i.test(action ?? ''),
+  );
+  const discoveries = {
+    ...providerDiscoveries(spec, site),
+    ...convert(spec, site, 'job', {
+      kubernetesSDConfigs: (items, at) => ({
+        kubernetes_sd_configs: items.map((item, index) => kubernetesSd(item, at.at(index))),
+      }),
+      staticConfigs: (items, at) => ({
+        static_configs: items.map((item, index) => staticConfig(item, readdressed, at.at(index))),
+      }),
+    }),
+  };
+  if (Object.keys(discoveries).length === 0) {
+    site.warn('no-endpoints', 'it has no source of targets, so nothing is scraped; add staticConfigs or a discovery');
+  }
+  if (site.context.scraper.kind === 'node-agent') checkFindsOwnNode(spec, discoveries, site);
+  return jobs.build({
+    name: `scrapeConfig/${id.namespace}/${id.name}`,
+    request: { ...spec, interval: spec.scrapeInterval, path: spec.metricsPath },
+    site,
+    config: { ...discoveries, ...convert(spec, site, 'job', { enableCompression: true }) },
+    targetRules: [
+      ...jobs.classRules(),
+      ...(spec.jobName ? [setLabel('job', spec.jobName)] : []),
+      ...relabelings(spec.relabelings, site.at('relabelings')),
+    ],
+  });
+}
+
+function staticConfig(
+  { targets = [], labels }: NonNullable<ScrapeConfigSpec['staticConfigs']>[number],
+  readdressed: boolean,
+  site: Site,
+): Config {
+  checkLabelNames(labels, site.at('labels'));
+  targets.forEach((target, index) => {
+    if (readdressed || !target.includes('/')) return;
+    const remedy = 'write host:port, and put the rest in scheme and metricsPath';
+    site.at('targets', index).error('invalid-url', `${showValue(target)} is not an address; ${remedy}`);
+  });
+  return { targets, labels };
+}
+
+function checkFindsOwnNode({ kubernetesSDConfigs = [] }: ScrapeConfigSpec, discoveries: Config, site: Site): void {
+  const onlyKubernetes = Object.keys(discoveries).every((key) => key === 'kubernetes_sd_configs');
+  if (onlyKubernetes && kubernetesSDConfigs.every(({ role, apiServer }) => role === 'Node' && !apiServer)) return;
+  const remedy = 'use only kubernetesSDConfigs with the role Node, or give it to another Prometheus';
+  site.error('unsupported-kind', `every node's agent would scrape the same targets; ${remedy}`);
+}

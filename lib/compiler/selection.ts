@@ -1,0 +1,103 @@
+import { isMonitoringKind, MONITORING_KINDS } from '../model/kinds';
+import type { Scraper, ScraperKind } from '../model/scraper';
+import { formatSelector, type Labels, type LabelSelector, matchesSelector } from '../model/selectors';
+import type { MonitoringKind } from '../model/types';
+
+export type Selection =
+  | { readonly verdict: 'selected' }
+  | {
+      /** `unknown` where it turns on a namespace's labels, and those are not known. */
+      readonly verdict: 'ignored' | 'unknown';
+      readonly cause: 'kind' | 'scope' | 'namespace' | 'labels';
+      readonly reason: string;
+    };
+
+export interface Candidate {
+  readonly kind: string;
+  readonly namespace: string;
+  readonly labels?: Labels;
+}
+
+/** For each kind, the Prometheus's selector of objects and its selector of namespaces. */
+export const SELECTOR_FIELDS = {
+  ServiceMonitor: ['serviceMonitorSelector', 'serviceMonitorNamespaceSelector'],
+  PodMonitor: ['podMonitorSelector', 'podMonitorNamespaceSelector'],
+  Probe: ['probeSelector', 'probeNamespaceSelector'],
+  ScrapeConfig: ['scrapeConfigSelector', 'scrapeConfigNamespaceSelector'],
+  PrometheusRule: ['ruleSelector', 'ruleNamespaceSelector'],
+} as const;
+
+const LIMITS: Readonly<Record<ScraperKind, (kind: MonitoringKind) => string | undefined>> = {
+  server: () => undefined,
+  agent: (kind) => (kind === 'PrometheusRule' ? 'an agent evaluates no rules' : undefined),
+  'node-agent': (kind) => (kind === 'PodMonitor' ? undefined : 'a node agent takes only PodMonitors'),
+};
+
+const NAME_LABEL = 'kubernetes.io/metadata.name';
+
+/** Why a Prometheus of this sort has no use for a kind, if it has none. */
+export function whyKindIsUseless(scraper: Scraper, kind: MonitoringKind): string | undefined {
+  return LIMITS[scraper.kind](kind);
+}
+
+export function selectedKinds(scraper: Scraper): MonitoringKind[] {
+  return MONITORING_KINDS.filter((kind) => !whyKindIsUseless(scraper, kind) && scraper.spec[SELECTOR_FIELDS[kind][0]]);
+}
+
+/** Whether any selection turns on more than a namespace's name. */
+export function needsNamespaceLabels(scraper: Scraper): boolean {
+  return selectedKinds(scraper).some((kind) => {
+    const { matchLabels = {}, matchExpressions = [] } = scraper.spec[SELECTOR_FIELDS[kind][1]] ?? {};
+    return [...Object.keys(matchLabels), ...matchExpressions.map(({ key }) => key)].some((key) => key !== NAME_LABEL);
+  });
+}
+
+/** Whether the Prometheus takes this object from the cluster. Pass `undefined` where the labels are not known. */
+export function select(scraper: Scraper, object: Candidate, namespaceLabels: Labels | undefined): Selection {
+  const { kind, namespace, labels } = object;
+  if (!isMonitoringKind(kind)) return ignored('kind', `${kind} is neither a monitor nor a rule`);
+  const [objectField, namespaceField] = SELECTOR_FIELDS[kind];
+  const selector = scraper.spec[objectField];
+  const useless = whyKindIsUseless(scraper, kind);
+  if (useless || !selector) return ignored('kind', useless ?? `it has no ${objectField}, so it takes no ${kind}`);
+  if (scraper.scope && !scraper.scope.includes(namespace)) {
+    return ignored('scope', `it reads only the namespaces ${scraper.scope.join(', ')}, and not ${namespace}`);
+  }
+  const place = selectNamespace(scraper, scraper.spec[namespaceField], namespace, namespaceLabels);
+  if (place.verdict === 'ignored' || matchesSelector(selector, labels)) return place;
+  return ignored('labels', `it takes only a ${kind} whose labels match ${formatSelector(selector)}`);
+}
+
+function selectNamespace(
+  scraper: Scraper,
+  selector: LabelSelector | undefined,
+  namespace: string,
+  labels: Labels | undefined,
+): Selection {
+  if (!selector) {
+    if (namespace === scraper.namespace) return { verdict: 'selected' };
+    return ignored('namespace', `it takes this kind only from its own namespace, ${scraper.namespace}`);
+  }
+  const decidable = labels ? selector : onNameOnly(selector);
+  const reason = (): string => `it takes only namespaces whose labels match ${formatSelector(selector)}`;
+  if (!matchesSelector(decidable, { ...labels, [NAME_LABEL]: namespace })) {
+    return ignored('namespace', `${reason()}, and those of ${namespace} do not`);
+  }
+  if (sizeOf(decidable) === sizeOf(selector)) return { verdict: 'selected' };
+  return { verdict: 'unknown', cause: 'namespace', reason: `${reason()}, and those of ${namespace} are not known` };
+}
+
+function onNameOnly({ matchLabels = {}, matchExpressions = [] }: LabelSelector): LabelSelector {
+  return {
+    matchLabels: NAME_LABEL in matchLabels ? { [NAME_LABEL]: matchLabels[NAME_LABEL] } : {},
+    matchExpressions: matchExpressions.filter(({ key }) => key === NAME_LABEL),
+  };
+}
+
+function sizeOf({ matchLabels = {}, matchExpressions = [] }: LabelSelector): number {
+  return Object.keys(matchLabels).length + matchExpressions.length;
+}
+
+function ignored(cause: 'kind' | 'scope' | 'namespace' | 'labels', reason: string): Selection {
+  return { verdict: 'ignored', cause, reason };
+}

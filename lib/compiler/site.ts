@@ -1,0 +1,71 @@
+import type { Problem, Severity } from '../model/diagnostic';
+import { childPath } from '../model/json';
+import type { Context } from './context';
+import type { DiscoveryNeed } from './fragment';
+import { closedGate } from './version-gates';
+
+/** Whose field it is. */
+export interface Author {
+  /** Where its Secrets and ConfigMaps are. */
+  readonly namespace: string;
+  /** Whether it may use the files and the identity of Prometheus's pod. */
+  readonly trusted: boolean;
+}
+
+/** What compiling one source has found so far. */
+export interface Findings {
+  readonly problems: Problem[];
+  readonly needs: DiscoveryNeed[];
+}
+
+/** One field of the source that is being compiled: the place to report about it. */
+export class Site {
+  constructor(
+    readonly context: Context,
+    readonly author: Author,
+    readonly path: string,
+    readonly findings: Findings = { problems: [], needs: [] },
+  ) {}
+
+  at(...steps: (string | number)[]): Site {
+    return new Site(this.context, this.author, steps.reduce<string>(childPath, this.path), this.findings);
+  }
+
+  /** The same place, for values that the Prometheus supplies. */
+  asPrometheus(): Site {
+    const author = { namespace: this.context.scraper.namespace, trusted: true };
+    return new Site(this.context, author, this.path, this.findings);
+  }
+
+  error(code: string, message: string): void {
+    this.report('error', code, message);
+  }
+
+  warn(code: string, message: string): void {
+    this.report('warning', code, message);
+  }
+
+  add(problems: readonly Problem[]): void {
+    for (const problem of problems) this.findings.problems.push(problem);
+  }
+
+  need(need: Omit<DiscoveryNeed, 'path'>): void {
+    this.findings.needs.push({ ...need, path: this.path });
+  }
+
+  /** Whether the chosen Prometheus has a feature of the version table. If not, that is reported. */
+  supports(feature: string): boolean {
+    const { version } = this.context;
+    const gate = closedGate(version, feature);
+    if (!gate) return true;
+    const [field, value] = feature.split('=');
+    const lack = `${value ?? field.split('.')[1]} needs Prometheus ${gate.since} or later, and this is ${version}`;
+    if (gate.indispensable) this.error('unsupported-field', `${lack}; upgrade Prometheus, or remove it`);
+    else this.warn('unsupported-field', `${lack}, so it is left out; upgrade Prometheus, or remove it`);
+    return false;
+  }
+
+  private report(severity: Severity, code: string, message: string): void {
+    this.findings.problems.push({ severity, code, path: this.path, message });
+  }
+}

@@ -1,0 +1,28 @@
+import { showValue } from '../model/json';
+import type { FieldRule } from './fields';
+import type { Site } from './site';
+
+/** What Go's parser refuses although a browser's mends it. */
+const MALFORMED = /\p{Cc}|^\s|^[^?]*%(?![0-9a-f]{2})|^\w+:\/\/[^/?#]*[\s\\]/iu;
+
+export function checkUrl(url: string, site: Site, schemes: readonly string[] = ['http', 'https']): string {
+  const scheme = /^([a-z][a-z0-9]*):\/\/./i.exec(url)?.[1].toLowerCase();
+  const hostless = scheme !== 'unix' && /^\w+:\/\/[/?#]/.test(url);
+  if (!scheme || !schemes.includes(scheme) || hostless || MALFORMED.test(url) || !URL.canParse(url)) {
+    const starts = schemes.map((allowed) => `${allowed}://`).join(' or ');
+    // A URL may hold a password.
+    site.error('invalid-url', `${showValue(url.replace(/[^/]*@/, '...@'))} is not a URL that starts with ${starts}`);
+  }
+  return url;
+}
+
+export function asUrl(key: string, schemes?: readonly string[]): FieldRule<string> {
+  return (url, site) => ({ [key]: checkUrl(url, site, schemes) });
+}
+
+/** Whether the text is `host` or `host:port`, with an IPv6 host in brackets where a port follows. */
+export function isHostAndPort(address: string): boolean {
+  const port = /^(?:[\w.-]+|\[[0-9a-f:.]+\]):(\d+)$/i.exec(address)?.[1];
+  if (port !== undefined) return Number(port) >= 1 && Number(port) <= 65535;
+  return /^[\w.-]+$/.test(address) || URL.canParse(`http://[${address}]`);
+}
