@@ -3,9 +3,10 @@ import { Backoff, jitter, pause } from './backoff';
 import type { KubeClient } from './client';
 import { hasStatus, MalformedError } from './errors';
 import type { KubeObject, Query } from './resources';
+import { type Snapshot, SnapshotReader } from './snapshot';
 
 /** `forbidden` (403) and `absent` (404: no such resource type) are answers, and leave the cache empty. */
-export type CacheState = 'pending' | 'ready' | 'forbidden' | 'absent';
+export type CacheState = 'pending' | Snapshot['state'];
 
 export interface CacheTiming {
   /** Between polls, and between asking again after a 403 or a 404. */
@@ -32,7 +33,6 @@ const TIMING: CacheTiming = { pollMs: 4000, watchSeconds: 60, firstRetryMs: 250,
 /** A watch that ends sooner than this was no success, whatever it delivered. */
 const HEALTHY_WATCH_MS = 1000;
 const WATCH_FAILURES_BEFORE_LIST = 5;
-const LONGEST_DOUBT_MS = 60_000;
 
 /** Follows a collection by list and watch, from its construction until `stop`, through any fault. */
 export class Cache<T, Raw extends KubeObject = KubeObject> {
@@ -46,7 +46,7 @@ export class Cache<T, Raw extends KubeObject = KubeObject> {
   private items = new Map<string, T>();
   private resourceVersion?: string;
   private watchFailures = 0;
-  private doubtingSince?: number;
+  private readonly reader: SnapshotReader<Raw>;
   private readonly timing: CacheTiming;
   private readonly backoff: Backoff;
   private readonly stopping = new AbortController();
@@ -59,6 +59,7 @@ export class Cache<T, Raw extends KubeObject = KubeObject> {
     const { resource, namespace, name, labelSelector } = options;
     const fieldSelector = name === undefined ? options.fieldSelector : `metadata.name=${name}`;
     this.query = { resource, namespace, labelSelector, fieldSelector };
+    this.reader = new SnapshotReader(client, this.query, name, this.signal);
     this.timing = { ...TIMING, ...options.timing };
     this.backoff = new Backoff(this.timing.firstRetryMs, this.timing.longestRetryMs);
     void this.run();
@@ -98,52 +99,22 @@ export class Cache<T, Raw extends KubeObject = KubeObject> {
   }
 
   private async load(): Promise<void> {
-    let answer = await this.ask();
-    if (answer.state !== 'ready' && answer.state !== this.state) {
-      await this.demandReadyServer();
-      answer = await this.ask();
-    }
-    this.doubtingSince = undefined;
-    const { state, items = new Map<string, T>(), resourceVersion } = answer;
+    const items = new Map<string, T>();
+    const { state, resourceVersion } = await this.reader.read(this.state, () => {
+      items.clear();
+      return (object) => void this.put(items, object);
+    });
+    if (state !== 'ready') items.clear();
     const polling = state === 'ready' && (resourceVersion === undefined || this.polling);
     const same = items.size === this.items.size && [...items].every(([key, item]) => this.items.get(key) === item);
     const changed = !same || state !== this.state || polling !== this.polling;
-    Object.assign(this, { state, items, polling, resourceVersion, watchFailures: 0, syncedAt: Date.now() });
+    this.state = state;
+    this.items = items;
+    this.polling = polling;
+    this.resourceVersion = resourceVersion;
+    this.watchFailures = 0;
+    this.syncedAt = Date.now();
     if (changed) this.notify();
-  }
-
-  private async ask(): Promise<{ state: CacheState; items?: Map<string, T>; resourceVersion?: string }> {
-    const { signal, options } = this;
-    const items = new Map<string, T>();
-    try {
-      try {
-        let resourceVersion: string | undefined;
-        for await (const page of this.client.pages<Raw>(this.query, { signal })) {
-          for (const object of page.items) this.put(items, object);
-          resourceVersion = page.resourceVersion;
-        }
-        return { state: 'ready', items, resourceVersion };
-      } catch (error) {
-        if (!hasStatus(error, 403) || options.name === undefined) throw error;
-        const object = await this.client.get<Raw>({ ...this.query, name: options.name }, { signal });
-        if (object) this.put(items, object);
-        return { state: 'ready', items };
-      }
-    } catch (error) {
-      if (!hasStatus(error, 403, 404)) throw error;
-      return { state: error.status === 403 ? 'forbidden' : 'absent' };
-    }
-  }
-
-  /** An API server that is starting denies what it will allow once it has read its roles and CRDs. */
-  private async demandReadyServer(): Promise<void> {
-    this.doubtingSince ??= Date.now();
-    if (Date.now() - this.doubtingSince > LONGEST_DOUBT_MS) return;
-    try {
-      await this.client.text('/readyz', { signal: this.signal });
-    } catch (error) {
-      if (!hasStatus(error, 404)) throw error;
-    }
   }
 
   private async watch(resourceVersion: string): Promise<void> {
@@ -170,7 +141,7 @@ export class Cache<T, Raw extends KubeObject = KubeObject> {
       if (lostTrack || ++this.watchFailures >= WATCH_FAILURES_BEFORE_LIST) this.resourceVersion = undefined;
       if (!hasStatus(error, 403, 404)) throw error;
       // Only a list can tell a lost grant from one that lacks the verb `watch`.
-      await this.load();
+      if (!this.polling) await this.load();
       if (this.state === 'ready' && error.status === 403) this.setPolling(true);
       this.resourceVersion = undefined;
     }
