@@ -1,0 +1,58 @@
+import {
+  type Base,
+  compileAdditionalJobs,
+  compileBase,
+  compileObject,
+  type Context,
+  createContext,
+  type Fragment,
+} from '../../compiler';
+import type { ObjectId, Problem } from '../../model/diagnostic';
+import type { ConfigSettings } from '../../model/sidecar-settings';
+import { parseJobs } from './additional-jobs';
+import type { Environment } from './environment';
+import { type ClusterObject, manifestOf } from './monitors';
+
+/** The compiler's work under one version of the settings. Nothing is compiled twice. */
+export class Compilation {
+  readonly base: Base;
+  /** Those of the Prometheus itself, then the embedded ones. */
+  readonly ownFragments: readonly Fragment[];
+  /** The Prometheus, as the source of problems in its settings. */
+  readonly self: ObjectId;
+  private readonly context: Context;
+  private readonly fragments = new WeakMap<ClusterObject, Fragment>();
+  private readonly jobs = new WeakMap<Buffer, Fragment[] | Problem>();
+
+  constructor(
+    readonly settings: ConfigSettings,
+    pod: Environment['pod'],
+  ) {
+    const { kind, namespace, name } = settings.scraper;
+    this.self = { kind: kind === 'server' ? 'Prometheus' : 'PrometheusAgent', namespace, name };
+    this.context = createContext(settings.scraper, pod);
+    this.base = compileBase(this.context);
+    const embedded = settings.embedded.map((object) => compileObject(object, this.context, { embedded: true }));
+    this.ownFragments = [...this.base.fragments, ...embedded];
+  }
+
+  fragmentOf(object: ClusterObject): Fragment {
+    const fragment = this.fragments.get(object) ?? compileObject(manifestOf(object), this.context);
+    this.fragments.set(object, fragment);
+    return fragment;
+  }
+
+  /** The jobs in the Secret that `base.additionalJobsSecret` names. */
+  additionalJobs(text: Buffer): Fragment[] | Problem {
+    const jobs = this.jobs.get(text) ?? this.compileJobs(text.toString());
+    this.jobs.set(text, jobs);
+    return jobs;
+  }
+
+  private compileJobs(text: string): Fragment[] | Problem {
+    const parsed = parseJobs(text);
+    if ('jobs' in parsed) return compileAdditionalJobs(parsed.jobs, this.context);
+    const message = `the Secret's text ${parsed.error}; store a list of scrape jobs`;
+    return { severity: 'error', code: 'reference-invalid', path: 'spec.additionalScrapeConfigs', message };
+  }
+}

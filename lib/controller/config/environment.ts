@@ -1,0 +1,30 @@
+import { GENERATED_DIR, SCRAPE_IDENTITY_DIR, SIDECAR_ENV, WEB_AUTH_DIR, WEB_TLS_DIR } from '../../model/pod-layout';
+import type { Runtime } from '../runtime';
+
+/** What the pod tells the controller. It is fixed for the pod's life. */
+export interface Environment {
+  readonly generatedDir: string;
+  readonly scrapeIdentityDir: string;
+  readonly webAuthDir: string;
+  readonly webTlsDir: string;
+  readonly prometheusUrl: string;
+  readonly pod: { shard?: number; podName: string; nodeName?: string; version?: string };
+}
+
+/** Each folder has a variable of its own name, which moves it where the sidecar runs outside a pod. */
+export function environmentOf({ env, podName }: Runtime): Environment {
+  const shard = env[SIDECAR_ENV.shard];
+  return {
+    generatedDir: env.GENERATED_DIR ?? GENERATED_DIR,
+    scrapeIdentityDir: env.SCRAPE_IDENTITY_DIR ?? SCRAPE_IDENTITY_DIR,
+    webAuthDir: env.WEB_AUTH_DIR ?? WEB_AUTH_DIR,
+    webTlsDir: env.WEB_TLS_DIR ?? WEB_TLS_DIR,
+    prometheusUrl: (env[SIDECAR_ENV.prometheusUrl] ?? 'http://127.0.0.1:9090').replace(/\/$/, ''),
+    pod: {
+      shard: shard ? Number(shard) : undefined,
+      podName,
+      nodeName: env[SIDECAR_ENV.nodeName],
+      version: env[SIDECAR_ENV.prometheusVersion],
+    },
+  };
+}

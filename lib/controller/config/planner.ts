@@ -1,0 +1,168 @@
+import { type Fragment, needsNamespaceLabels, select } from '../../compiler';
+import { hasError, type ObjectId, objectKey, type Problem } from '../../model/diagnostic';
+import type { Compilation } from './compilation';
+import { Credentials, holderOf } from './credentials';
+import { OBJECT_BYTES, OBJECT_REFERENCES, tooLarge, tooManyReferences } from './limits';
+import { type ClusterObject, monitorCaches, monitorKeys } from './monitors';
+import { NamespaceLabels } from './namespaces';
+import type { OpenSource, SourceHealth } from './source';
+import { type Configuration, createUnit, type Unit } from './unit';
+
+/** What becomes of one selected object, or of one part of the Prometheus's own settings. */
+export interface Outcome {
+  readonly key: string;
+  readonly source: ObjectId;
+  /** Absent for what comes from the settings. */
+  readonly object?: ClusterObject;
+  readonly problems: readonly Problem[];
+  /** Absent where it is left out. */
+  readonly unit?: Unit;
+}
+
+export interface Plan extends Configuration {
+  readonly outcomes: readonly Outcome[];
+}
+
+/** An outcome that still depends on Secrets. */
+type Candidate = Outcome & { readonly fragment?: Fragment; readonly fromSecret?: boolean };
+
+/** Turns the present state of the cluster into the configuration that it calls for, and follows what that depends on. */
+export class Planner {
+  private readonly monitors: ReturnType<typeof monitorCaches>;
+  private readonly namespaces: NamespaceLabels;
+  private readonly credentials: Credentials;
+  private readonly units = new WeakMap<Fragment, Unit>();
+  private previous?: ReadonlyMap<string, Outcome>;
+
+  constructor(open: OpenSource) {
+    this.monitors = monitorCaches(open);
+    this.namespaces = new NamespaceLabels(open);
+    this.credentials = new Credentials(open);
+  }
+
+  get sources(): SourceHealth[] {
+    return [...this.monitors.caches.values(), ...this.namespaces.sources, ...this.credentials.sources];
+  }
+
+  /** Gives nothing until each source has answered. Later, only what depends on a silent source waits for it. */
+  plan(compilation: Compilation): Plan | undefined {
+    const { scraper, scrapeAccount } = compilation.settings;
+    const account = `${scraper.namespace}/${scrapeAccount}-sidecar`;
+    this.monitors.keep(monitorKeys(scraper));
+    const objects = this.monitors.values();
+    if (needsNamespaceLabels(scraper)) this.namespaces.follow(objects.map(({ namespace }) => namespace));
+    else this.namespaces.stop();
+
+    const own = compilation.ownFragments.map((fragment) => candidateOf(fragment));
+    const taken = new Set(own.map(({ key }) => key));
+    const selected = objects.flatMap((object) =>
+      taken.has(objectKey(object)) ? [] : this.choose(object, compilation, account),
+    );
+    const { additionalJobsSecret, settings } = compilation.base;
+    const references = [...own, ...selected].flatMap(({ fragment }) => fragment?.references ?? []);
+    this.credentials.follow(additionalJobsSecret ? [additionalJobsSecret, ...references] : references);
+    if (!this.previous && !this.sources.every(({ answered }) => answered)) return undefined;
+
+    const candidates = [...own, ...selected, ...this.unanswered(taken), ...this.fromSettings(compilation, account)];
+    const outcomes = withoutDuplicateJobs(candidates.flatMap((candidate) => this.resolve(candidate, account)));
+    this.previous = new Map(outcomes.map((outcome) => [outcome.key, outcome]));
+    return { settings, outcomes, units: outcomes.flatMap(({ unit }) => unit ?? []) };
+  }
+
+  stop(): void {
+    for (const source of [this.monitors, this.namespaces, this.credentials]) source.stop();
+  }
+
+  private choose(object: ClusterObject, compilation: Compilation, account: string): Candidate[] {
+    const key = objectKey(object);
+    const reject = (problem: Problem): Candidate[] => [{ key, source: object, object, problems: [problem] }];
+    const labels = this.namespaces.of(object.namespace);
+    const { verdict } = select(compilation.settings.scraper, object, typeof labels === 'string' ? undefined : labels);
+    if (verdict === 'unknown' && labels === 'pending') return this.asBefore(key);
+    if (verdict === 'unknown' && labels === 'forbidden') {
+      const message =
+        `the sidecar may not read the labels of namespace ${object.namespace}, which decide whether this is selected; ` +
+        `grant get on that namespace to the service account ${account}`;
+      return reject({ severity: 'error', code: 'namespace-forbidden', path: 'metadata.namespace', message });
+    }
+    if (verdict !== 'selected') return [];
+    if (object.bytes > OBJECT_BYTES) return reject(tooLarge('its spec takes', object.bytes));
+    const fragment = compilation.fragmentOf(object);
+    const holders = new Set(fragment.references.map(holderOf)).size;
+    return holders > OBJECT_REFERENCES ? reject(tooManyReferences(holders)) : [{ ...candidateOf(fragment), object }];
+  }
+
+  /** New settings may replace the caches of monitors. What the old ones gave stays until the new ones answer. */
+  private unanswered(taken: ReadonlySet<string>): Outcome[] {
+    const silent = new Set([...this.monitors.caches].flatMap(([key, cache]) => (cache.answered ? [] : key)));
+    if (silent.size === 0) return [];
+    return [...(this.previous?.values() ?? [])].filter(
+      ({ key, object }) =>
+        object && !taken.has(key) && (silent.has(object.kind) || silent.has(`${object.kind}/${object.namespace}`)),
+    );
+  }
+
+  /** The problems of the settings themselves, and the jobs in their Secret. */
+  private fromSettings(compilation: Compilation, account: string): Candidate[] {
+    const { base, self: source } = compilation;
+    const ofFragments = new Set(base.fragments.flatMap(({ diagnostics }) => diagnostics.map(({ path }) => path)));
+    const settings = {
+      key: SETTINGS_KEY,
+      source,
+      problems: base.diagnostics.filter(({ path }) => !ofFragments.has(path)),
+    };
+    if (!base.additionalJobsSecret) return [settings];
+
+    const found = this.credentials.lookUp(base.additionalJobsSecret, account);
+    if (found === 'pending') {
+      return [settings, ...[...(this.previous?.values() ?? [])].filter((outcome: Candidate) => outcome.fromSecret)];
+    }
+    const jobs = found.value ? compilation.additionalJobs(found.value) : found.problem;
+    if (Array.isArray(jobs)) return [settings, ...jobs.map((job) => ({ ...candidateOf(job), fromSecret: true }))];
+    return [settings, { key: 'additionalScrapeConfigs', source, problems: jobs ? [jobs] : [] }];
+  }
+
+  private resolve({ fragment, ...outcome }: Candidate, account: string): Outcome[] {
+    if (!fragment || fragment.rejected) return [outcome];
+    const lookups = fragment.references.map((reference) => this.credentials.lookUp(reference, account));
+    const answers = lookups.filter((lookup) => lookup !== 'pending');
+    const problems = [...outcome.problems, ...answers.flatMap(({ problem }) => problem ?? [])];
+    if (hasError(problems)) return [{ ...outcome, problems }];
+    if (answers.length < lookups.length) return this.asBefore(outcome.key);
+
+    const values = answers.flatMap(({ value }) => (value ? [value] : []));
+    let unit = this.units.get(fragment);
+    if (!unit?.values.every((value, i) => value === values[i]))
+      unit = createUnit(fragment, values, !!outcome.fromSecret);
+    this.units.set(fragment, unit);
+    if (!outcome.object || unit.bytes <= OBJECT_BYTES) return [{ ...outcome, problems, unit }];
+    return [{ ...outcome, problems: [tooLarge('its jobs, rules and credentials take', unit.bytes)] }];
+  }
+
+  private asBefore(key: string): Outcome[] {
+    const outcome = this.previous?.get(key);
+    return outcome ? [outcome] : [];
+  }
+}
+
+/** The key of the outcome that stands for the global settings. */
+export const SETTINGS_KEY = 'settings';
+
+function candidateOf(fragment: Fragment): Candidate {
+  return { key: fragment.key, source: fragment.source, problems: fragment.diagnostics, fragment };
+}
+
+/** One repeated job name fails the whole configuration. The first in the list keeps it. */
+function withoutDuplicateJobs(outcomes: readonly Outcome[]): Outcome[] {
+  const taken = new Set<string>();
+  return outcomes.map((outcome) => {
+    const names = outcome.unit?.fragment.jobNames ?? [];
+    const repeated = names.find((name) => taken.has(name));
+    if (repeated === undefined) {
+      for (const name of names) taken.add(name);
+      return outcome;
+    }
+    const message = `another job is already named "${repeated}"; rename the additional job`;
+    return { ...outcome, unit: undefined, problems: [{ severity: 'error', code: 'duplicate-job', path: '', message }] };
+  });
+}

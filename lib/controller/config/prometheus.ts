@@ -1,0 +1,67 @@
+import { messageOf } from '../../kube';
+import { readText, send } from '../../kube/http';
+
+/** `unready` listens, as during the replay of its WAL. `down` does not. */
+export type PrometheusState = 'ready' | 'unready' | 'down';
+
+/** What the publisher needs of Prometheus. */
+export interface Reloadable {
+  state(): Promise<PrometheusState>;
+  /** Resolves to the reason where Prometheus refuses the files. Rejects where it gives no verdict. */
+  reload(): Promise<string | undefined>;
+}
+
+const READY_DEADLINE_MS = 2500;
+const REFUSAL = 'failed to reload config: ';
+
+/** The Prometheus of this pod. */
+export class LocalPrometheus implements Reloadable {
+  constructor(
+    private readonly url: string,
+    private readonly login: { readonly authorization?: string },
+    private readonly reloadDeadlineMs: number,
+    private readonly signal: AbortSignal,
+  ) {}
+
+  async state(): Promise<PrometheusState> {
+    try {
+      return (await this.call('GET', '/-/ready', READY_DEADLINE_MS)).status === 200 ? 'ready' : 'unready';
+    } catch (error) {
+      return (error as NodeJS.ErrnoException).code === 'ECONNREFUSED' ? 'down' : 'unready';
+    }
+  }
+
+  async reload(): Promise<string | undefined> {
+    const { status, body } = await this.call('POST', '/-/reload', this.reloadDeadlineMs, this.signal).catch(
+      (error: unknown) => {
+        throw new Error(`the reload got no verdict: ${messageOf(error)}`);
+      },
+    );
+    if (status === 200) return undefined;
+    if (status === 500 && body.startsWith(REFUSAL)) return body.slice(REFUSAL.length).trim();
+    throw new Error(`the reload was answered with ${status} ${body.trim().slice(0, 200)}`);
+  }
+
+  private async call(
+    method: string,
+    path: string,
+    deadlineMs: number,
+    signal?: AbortSignal,
+  ): Promise<{ status?: number; body: string }> {
+    const { authorization } = this.login;
+    const headers = authorization ? { authorization } : {};
+    // The peer is on loopback, and its certificate is for other names.
+    const response = await send(this.url + path, {
+      method,
+      headers,
+      deadlineMs,
+      signal,
+      agent: false,
+      rejectUnauthorized: false,
+    });
+    const body = await readText(response);
+    if (response.statusCode === 401 && this.login.authorization !== authorization)
+      return this.call(method, path, deadlineMs, signal);
+    return { status: response.statusCode, body };
+  }
+}

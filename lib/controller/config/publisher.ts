@@ -1,0 +1,170 @@
+import { createHash } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
+import type { Counter, Runtime } from '../runtime';
+import type { Generated } from './generated';
+import { addByHalves } from './halving';
+import { type Plan, SETTINGS_KEY } from './planner';
+import type { Reloadable } from './prometheus';
+import type { Timing } from './timing';
+import type { Configuration, Unit } from './unit';
+
+const WITHHELD = "the reason could quote a Secret, so it is in Prometheus's log alone";
+
+/** Brings Prometheus to a plan, less what Prometheus refuses of it. */
+export class Publisher {
+  /** The units that Prometheus last accepted, by key. After a restart, only the journal's digests are left of them. */
+  private loaded = new Map<string, Unit>();
+  private downMs = 0;
+  private seenDownAt?: number;
+  /** Set once Prometheus has refused even an empty configuration, so that halving is of no use. */
+  private refusesAll = false;
+  private readonly reloads: Counter;
+
+  constructor(
+    private readonly generated: Generated,
+    private readonly prometheus: Reloadable,
+    private readonly runtime: Pick<Runtime, 'log' | 'metrics'>,
+    private readonly timing: Timing,
+  ) {
+    this.reloads = runtime.metrics.counter('config_reloads_total', 'Reloads asked of Prometheus, by outcome.');
+    for (const outcome of ['accepted', 'refused', 'failed']) this.reloads.inc({ outcome }, 0);
+  }
+
+  /** Why Prometheus refuses this unit or, given `SETTINGS_KEY`, the global settings. */
+  refusalOf(digest: string): string | undefined {
+    return this.generated.journal.refused[digest];
+  }
+
+  /** Whether Prometheus is ready. One that stays down is given less to load, in case the files keep it from starting. */
+  async checkReady(plan: Plan | undefined): Promise<boolean> {
+    const state = await this.prometheus.state();
+    const now = Date.now();
+    // Summed over restarts: a Prometheus that fails on a rule listens for a moment each time.
+    if (state === 'down') this.downMs += now - (this.seenDownAt ?? now);
+    this.seenDownAt = state === 'down' ? now : undefined;
+    const { journal } = this.generated;
+    if (state === 'ready') {
+      this.downMs = 0;
+      if (!journal.reloadDue) journal.loaded = journal.written;
+      return true;
+    }
+    const proven = journal.loaded !== undefined && isDeepStrictEqual(journal.loaded, journal.written);
+    if (plan && this.downMs > (proven ? this.timing.provenGraceMs : this.timing.untriedGraceMs)) {
+      this.downMs = 0;
+      if (proven) journal.loaded = undefined;
+      this.retreat(plan);
+    }
+    return false;
+  }
+
+  /** Rejects where Prometheus gives no verdict, or refuses everything. */
+  async publish(plan: Plan): Promise<void> {
+    this.forgetOutdatedRefusals(plan);
+    try {
+      for (let searches = 0; ; searches++) {
+        const wanted = this.admissible(plan);
+        if ((await this.attempt(wanted)) === undefined) return;
+        // A second search is for units that share a file, and so can hide each other's fault from the first.
+        if (this.refusesAll || searches === 2)
+          throw new Error("Prometheus refuses the configuration, and no object is to blame; see Prometheus's log");
+        await this.search(wanted);
+      }
+    } catch (error) {
+      // A Prometheus that restarts now must find files that it can start with.
+      if (this.generated.journal.loaded) this.generated.write(this.lastGood(plan));
+      throw error;
+    } finally {
+      this.generated.prune();
+    }
+  }
+
+  private async search(wanted: Configuration): Promise<void> {
+    const attempt = (configuration: Configuration): Promise<string | undefined> => this.attempt(configuration);
+    let good = this.lastGood(wanted);
+    if ((await attempt(good)) !== undefined) {
+      // Something has changed under it, such as a file that a trusted monitor names.
+      const { loaded } = this.generated.journal;
+      good = { ...good, units: [] };
+      this.refusesAll = (await attempt(good)) !== undefined;
+      if (this.refusesAll) return this.generated.note({ loaded });
+    }
+    const adoptSettings = async (): Promise<string | undefined> => {
+      if (isDeepStrictEqual(good.settings, wanted.settings)) return undefined;
+      const reason = await attempt({ ...good, settings: wanted.settings });
+      if (reason === undefined) good = { ...good, settings: wanted.settings };
+      return reason;
+    };
+    // New units may need the new settings, and the new settings may not suit the old units: hence before and after.
+    await adoptSettings();
+    const innocent = new Set(good.units.map(({ digest }) => digest));
+    const suspects = wanted.units.filter(({ digest }) => !innocent.has(digest));
+    const quotesSecret = ({ confidential }: Unit, reason: string): string => (confidential ? WITHHELD : reason);
+    good = await addByHalves(good, suspects, attempt, (unit, reason) =>
+      this.refuse(unit.digest, quotesSecret(unit, reason)),
+    );
+    const reason = await adoptSettings();
+    if (reason !== undefined) this.refuse(SETTINGS_KEY, reason);
+  }
+
+  private async attempt(configuration: Configuration): Promise<string | undefined> {
+    const { generated } = this;
+    generated.write(configuration);
+    if (generated.journal.reloadDue) {
+      const reason = await this.prometheus.reload().catch((error: unknown) => {
+        this.reloads.inc({ outcome: 'failed' });
+        throw error;
+      });
+      this.reloads.inc({ outcome: reason === undefined ? 'accepted' : 'refused' });
+      if (reason !== undefined) return reason;
+      this.runtime.log.info('Reloaded Prometheus', { fragments: configuration.units.length });
+      generated.note({ reloadDue: false, loaded: generated.journal.written });
+    }
+    this.refusesAll = false;
+    this.loaded = new Map(configuration.units.map((unit) => [unit.fragment.key, unit]));
+    return undefined;
+  }
+
+  private admissible({ settings, units }: Plan): Configuration {
+    const { loaded, refused } = this.generated.journal;
+    return {
+      settings: SETTINGS_KEY in refused && loaded ? loaded.settings : settings,
+      units: units.filter(({ digest }) => !(digest in refused)),
+    };
+  }
+
+  /** Of what is wanted, each unit in the version that Prometheus last accepted. */
+  private lastGood(wanted: Configuration): Configuration {
+    const { loaded } = this.generated.journal;
+    const digests = new Set(loaded?.digests);
+    const units = wanted.units
+      .map((unit) => (digests.has(unit.digest) ? unit : this.loaded.get(unit.fragment.key)))
+      .filter((unit): unit is Unit => unit !== undefined && digests.has(unit.digest));
+    return { settings: loaded?.settings ?? wanted.settings, units };
+  }
+
+  private retreat(plan: Plan): void {
+    const before = this.generated.journal.written;
+    this.generated.write(this.lastGood(plan));
+    this.generated.prune();
+    if (isDeepStrictEqual(before, this.generated.journal.written)) return;
+    this.runtime.log.warn('Prometheus does not start; leaving out all that it has not accepted before, until it does');
+  }
+
+  private refuse(digest: string, reason: string): void {
+    this.generated.note({ refused: { ...this.generated.journal.refused, [digest]: reason } });
+  }
+
+  /** A refusal holds until the unit changes, or the Prometheus's own settings do, with which it may have clashed. */
+  private forgetOutdatedRefusals(plan: Plan): void {
+    const { journal } = this.generated;
+    const own = plan.outcomes.flatMap(({ object, unit }) => (unit && !object ? unit.digest : []));
+    const under = createHash('sha256')
+      .update(JSON.stringify([plan.settings, own]))
+      .digest('base64url');
+    const present = new Set([SETTINGS_KEY, ...plan.units.map(({ digest }) => digest)]);
+    const kept = Object.entries(journal.refused).filter(
+      ([digest]) => under === journal.refusedUnder && present.has(digest),
+    );
+    Object.assign(journal, { refused: Object.fromEntries(kept), refusedUnder: under });
+  }
+}
