@@ -1,0 +1,3 @@
+export { check } from './check';
+export type { CheckedObject, CheckInput, Finding, KnownScraper } from './input';
+export { SUPPRESS_ANNOTATION, suppressionLines } from './suppression';

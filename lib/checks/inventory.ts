@@ -1,0 +1,83 @@
+import type { JsonObject } from '../model/json';
+import type { Labels } from '../model/selectors';
+import type { CheckedObject } from './input';
+import { LabelIndex, type Labelled } from './label-index';
+import { append, labelsOf, mapAt, text } from './loose';
+import { type PodTemplate, podTemplateOf, WORKLOAD_KINDS } from './pods';
+import { type ServicePort, servicePorts } from './ports';
+
+/** One object of the input. */
+export interface Entry extends Labelled {
+  readonly index: number;
+  readonly source: CheckedObject;
+  readonly manifest: JsonObject;
+  /** Empty for the core group. */
+  readonly group: string;
+  readonly kind: string;
+  readonly spec: JsonObject;
+}
+
+export interface Service extends Entry {
+  readonly ports: readonly ServicePort[];
+}
+
+/** Its `labels` are those of its pods. */
+export interface Workload extends Entry, PodTemplate {}
+
+export function titleOf({ kind, namespace, name }: Entry): string {
+  return `${kind} ${namespace ? `${namespace}/` : ''}${name}`;
+}
+
+/** The input, indexed. */
+export class Inventory {
+  public readonly entries: readonly Entry[];
+  public readonly services = new LabelIndex<Service>();
+  public readonly workloads = new LabelIndex<Workload>();
+  private readonly byName = new Map<string, Entry[]>();
+
+  constructor(objects: readonly CheckedObject[]) {
+    this.entries = objects.map(toEntry);
+    for (const entry of this.entries) {
+      const { group, kind, manifest } = entry;
+      append(this.byName, `${group}/${kind}/${entry.name}`, entry);
+      if (group === '' && kind === 'Service') this.services.add({ ...entry, ports: servicePorts(manifest) });
+      if (['', 'apps', 'batch'].includes(group) && WORKLOAD_KINDS.includes(kind)) {
+        this.workloads.add({ ...entry, ...podTemplateOf(manifest) });
+      }
+    }
+  }
+
+  /** In any namespace. */
+  public named(group: string, kind: string, name: string): readonly Entry[] {
+    return this.byName.get(`${group}/${kind}/${name}`) ?? [];
+  }
+
+  /** Unknown where the Namespace is not in the input. */
+  public namespaceLabels(name: string): Labels | undefined {
+    return this.named('', 'Namespace', name).at(-1)?.labels;
+  }
+
+  /** The workloads of the input that are behind a Service. */
+  public workloadsBehind(service: Service): Workload[] {
+    const matchLabels = mapAt(service.spec, 'selector') as Labels;
+    if (Object.keys(matchLabels).length === 0) return [];
+    return this.workloads.select(service.namespace ? [service.namespace] : [], { matchLabels });
+  }
+}
+
+function toEntry(source: CheckedObject, index: number): Entry {
+  const manifest = mapAt(source.manifest);
+  const { name, namespace } = mapAt(manifest, 'metadata');
+  const apiVersion = text(manifest.apiVersion) ?? '';
+  return {
+    index,
+    source,
+    manifest,
+    group: apiVersion.slice(0, Math.max(0, apiVersion.indexOf('/'))),
+    kind: text(manifest.kind) ?? '',
+    name: text(name) ?? '',
+    namespace: text(namespace),
+    labels: labelsOf(manifest),
+    spec: mapAt(manifest, 'spec'),
+  };
+}

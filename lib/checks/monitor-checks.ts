@@ -1,0 +1,101 @@
+import { compileObject, type Context, createContext, defaultScraper } from '../compiler';
+import { hasError, type Problem } from '../model/diagnostic';
+import type { Scraper } from '../model/scraper';
+import type { KnownScraper } from './input';
+import type { Entry, Inventory } from './inventory';
+import { operatorProblems } from './operator-limits';
+import { Overlaps } from './overlaps';
+import { discoveryProblems, readingProblems } from './permissions';
+import { followPods } from './pod-targets';
+import { Rbac } from './rbac';
+import { type Receiver, receiversOf } from './receivers';
+import { missingKeys } from './secret-keys';
+import { followServices } from './service-targets';
+import { searchOf } from './targets';
+
+/** Checks the monitors and rules of one input, in order. */
+export class MonitorChecks {
+  private readonly rbac: Rbac;
+  private readonly overlaps = new Overlaps();
+  private readonly contexts = new Map<Scraper, Context>();
+  private readonly unplacedContexts = new Map<Scraper, Context>();
+  private readonly anyScraper: Scraper;
+
+  constructor(
+    private readonly inventory: Inventory,
+    private readonly scrapers: readonly KnownScraper[],
+    version: string | undefined,
+  ) {
+    this.rbac = new Rbac(inventory);
+    this.anyScraper = defaultScraper(version);
+  }
+
+  public problems(entry: Entry): Problem[] {
+    const { receivers, problems } = receiversOf(entry, this.scrapers, this.inventory);
+    const verdicts = (receivers.length > 0 ? receivers : [undefined]).map((receiver) => this.judge(entry, receiver));
+    const meant = receivers.map(({ standing }) => standing === 'embedded' || standing === 'declared');
+    // A Prometheus that merely selects it too cannot make it "unable to work".
+    const settled = meant.includes(true) || verdicts.some((verdict) => !hasError(verdict));
+    verdicts.forEach((verdict, index) => {
+      problems.push(...(settled && !meant[index] ? verdict.map(asWarning) : verdict));
+    });
+    return [
+      ...problems,
+      ...this.acrossObjects(
+        entry,
+        receivers.map(({ known }) => known),
+      ),
+    ];
+  }
+
+  private judge(entry: Entry, receiver: Receiver | undefined): Problem[] {
+    const { manifest, namespace } = entry;
+    const context = this.contextOf(receiver?.known.scraper ?? this.anyScraper, namespace !== undefined);
+    const placed = namespace
+      ? manifest
+      : { ...manifest, metadata: { ...(manifest.metadata as object), namespace: 'default' } };
+    const fragment = compileObject(placed, context, { embedded: receiver?.standing === 'embedded' });
+    const problems = [
+      ...fragment.diagnostics.map(strictly),
+      ...missingKeys(entry, fragment.references, this.inventory),
+    ];
+    if (!receiver) return problems;
+    const { known, standing } = receiver;
+    if (!known.sidecarAccount) problems.push(...operatorProblems(entry, fragment));
+    const refused = [
+      ...(namespace ? discoveryProblems(fragment, known, this.rbac) : []),
+      ...readingProblems(fragment, known, this.rbac),
+    ];
+    return [...problems, ...(standing === 'possible' && !namespace ? refused.map(asWarning) : refused)];
+  }
+
+  /** Without a namespace, it is unknown whether an object is in scope or trusted. */
+  private contextOf(scraper: Scraper, placed: boolean): Context {
+    const contexts = placed ? this.contexts : this.unplacedContexts;
+    const context =
+      contexts.get(scraper) ??
+      createContext(placed ? scraper : { ...scraper, scope: undefined, trustedNamespaces: 'all' });
+    contexts.set(scraper, context);
+    return context;
+  }
+
+  private acrossObjects(entry: Entry, scrapers: readonly KnownScraper[]): Problem[] {
+    if (entry.kind === 'PrometheusRule') return this.overlaps.ruleGroups(entry, scrapers);
+    const follow = { ServiceMonitor: followServices, PodMonitor: followPods }[entry.kind];
+    const confined = scrapers.every(({ scraper }) => scraper.spec.ignoreNamespaceSelectors) ? scrapers[0] : undefined;
+    const search = follow && searchOf(entry, confined?.scraper ?? this.anyScraper);
+    if (!follow || !search) return [];
+    const { problems, scrapes } = follow(search, this.inventory);
+    return [...problems, ...this.overlaps.targets(entry, scrapers, scrapes)];
+  }
+}
+
+function asWarning(problem: Problem): Problem {
+  return { ...problem, severity: 'warning' };
+}
+
+/** The compiler skips an unknown field, which may be a newer operator's. One that is like a known field is a slip. */
+export function strictly(problem: Problem): Problem {
+  const slip = problem.code === 'unknown-field' && /did you mean|belongs/.test(problem.message);
+  return slip ? { ...problem, severity: 'error' } : problem;
+}

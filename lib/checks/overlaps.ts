@@ -1,0 +1,59 @@
+import type { Problem } from '../model/diagnostic';
+import { type KnownScraper, warning } from './input';
+import { type Entry, titleOf } from './inventory';
+import { append, maps, text } from './loose';
+import type { Scrape } from './targets';
+
+interface Claim {
+  readonly owner: Entry;
+  readonly via?: Entry;
+  readonly scrapers: readonly KnownScraper[];
+}
+
+/** Finds what two objects ask of one Prometheus. Each is blamed on the later object. */
+export class Overlaps {
+  private readonly claims = new Map<string, Claim[]>();
+
+  public targets(owner: Entry, scrapers: readonly KnownScraper[], scrapes: readonly Scrape[]): Problem[] {
+    const problems = new Map<string, Problem>();
+    for (const { path, endpoint, target, port, via } of scrapes) {
+      const urlPath = text(endpoint.path) ?? '/metrics';
+      const key = `${target.index} ${port} ${urlPath} ${JSON.stringify(endpoint.params ?? {})}`;
+      const earlier = this.claim(key, { owner, via, scrapers });
+      if (!earlier || problems.has(path)) continue;
+      const twice = `${urlPath} on port ${port} of ${titleOf(target)} is scraped twice, so sums count it double`;
+      const remedy =
+        earlier.owner === owner && earlier.via && via
+          ? `the Services ${earlier.via.name} and ${via.name} both lead there, so select only one`
+          : `${titleOf(earlier.owner)} scrapes it too, so keep only one`;
+      problems.set(path, warning('duplicate-target', path, `${twice}; ${remedy}`));
+    }
+    return [...problems.values()];
+  }
+
+  /** Prometheus allows one group name in two files, so only a group that also repeats a rule is reported. */
+  public ruleGroups(owner: Entry, scrapers: readonly KnownScraper[]): Problem[] {
+    return maps(owner.spec.groups).flatMap((group, index) => {
+      const rivals = maps(group.rules).map(({ alert, record, expr, labels }) =>
+        this.claim(JSON.stringify([owner.namespace, group.name, alert, record, expr, labels]), { owner, scrapers }),
+      );
+      const rival = rivals.find(Boolean)?.owner;
+      if (!rival) return [];
+      const message = `${titleOf(rival)} has a group "${group.name}" with the same rule, which then runs twice; keep one`;
+      return [warning('repeated-rule-group', `spec.groups[${index}].name`, message)];
+    });
+  }
+
+  private claim(key: string, claim: Claim): Claim | undefined {
+    const earlier = this.claims.get(key)?.find((other) => collide(other, claim));
+    if (!earlier) append(this.claims, key, claim);
+    return earlier;
+  }
+}
+
+function collide(a: Claim, b: Claim): boolean {
+  // Two objects of one name are one object in a cluster.
+  if (titleOf(a.owner) === titleOf(b.owner)) return a.owner === b.owner && a.via !== b.via;
+  if (a.scrapers.length > 0 || b.scrapers.length > 0) return a.scrapers.some((scraper) => b.scrapers.includes(scraper));
+  return true;
+}

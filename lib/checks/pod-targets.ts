@@ -1,0 +1,79 @@
+import type { Problem } from '../model/diagnostic';
+import type { JsonObject } from '../model/json';
+import type { LabelSelector } from '../model/selectors';
+import { type Filters, filtersOf, POD_NAME } from './filters';
+import { error, warning } from './input';
+import { type Inventory, titleOf, type Workload } from './inventory';
+import { maps, text } from './loose';
+import { describePorts, hasPort } from './ports';
+import { emptiedSelector, looksLikeNumber, nothingMatches, type Outcome, type Search } from './targets';
+
+/** Labels that Kubernetes puts on pods, and that no template shows. */
+const LATE_LABEL =
+  /^(pod-template-(hash|generation)|controller-(revision-hash|uid)|job-name|(statefulset|apps|batch|topology)\.kubernetes\.io\/.*)$/;
+
+/** Follows each endpoint of a PodMonitor to the workloads of the input. */
+export function followPods(search: Search, { workloads }: Inventory): Outcome {
+  const { monitor, where, selector } = search;
+  const endpoints = maps(monitor.spec.podMetricsEndpoints);
+  const filters = endpoints.map((endpoint) => filtersOf(endpoint, POD_NAME));
+  const outcome: Outcome = { problems: emptiedSelector(search, filters), scrapes: [] };
+  let matched = false;
+  endpoints.forEach((endpoint, index) => {
+    const path = `spec.podMetricsEndpoints[${index}]`;
+    const found = workloads.select(where, selector, filters[index].name);
+    matched ||= found.length > 0;
+    const [field, wanted] = wantedPort(endpoint) ?? [];
+    const remedy = field === 'port' ? 'use portNumber' : 'give the number without quotes';
+    if (wanted !== undefined) outcome.problems.push(...undeclaredPort(wanted, `${path}.${field}`, found, remedy));
+    else if (!monitor.source.problems?.length) outcome.problems.push(...everyPort(path, filters[index], found));
+    if (filters[index].opaque) return;
+    for (const target of found) {
+      const ports = target.ports.filter((port) => wanted === undefined || hasPort([port], wanted));
+      outcome.scrapes.push(...ports.map(({ number }) => ({ path, endpoint, target, port: number })));
+    }
+  });
+  if (!matched && endpoints.length > 0 && !usesLateLabel(selector) && filters.every(({ name }) => !name)) {
+    outcome.problems.push(
+      ...nothingMatches(search, 'pod', workloads.select(undefined, selector), workloads.select(where, {})),
+    );
+  }
+  return outcome;
+}
+
+function usesLateLabel({ matchLabels = {}, matchExpressions = [] }: LabelSelector): boolean {
+  return [...Object.keys(matchLabels), ...matchExpressions.map(({ key }) => key)].some((key) => LATE_LABEL.test(key));
+}
+
+function wantedPort({ port, portNumber, targetPort }: JsonObject): [string, string | number] | undefined {
+  if (text(port)) return ['port', port as string];
+  if (typeof portNumber === 'number') return ['portNumber', portNumber];
+  if (typeof targetPort === 'number' || text(targetPort)) return ['targetPort', targetPort as string | number];
+  return undefined;
+}
+
+/** Discovery knows only the ports that containers declare, whatever they listen on. */
+export function undeclaredPort(
+  wanted: string | number,
+  path: string,
+  workloads: readonly Workload[],
+  numberRemedy: string,
+): Problem[] {
+  if (looksLikeNumber(wanted)) {
+    const message = `"${wanted}" is taken as a name, and no container port's name is a number; ${numberRemedy}`;
+    return [error('port-number-as-name', path, message)];
+  }
+  if (workloads.length === 0 || workloads.some(({ ports }) => hasPort(ports, wanted))) return [];
+  const [first] = workloads;
+  const offer = first.ports.length > 0 ? `it has ${describePorts(first.ports)}` : "add it to a container's ports";
+  return [error('unknown-port', path, `${titleOf(first)} declares no port ${JSON.stringify(wanted)}; ${offer}`)];
+}
+
+function everyPort(path: string, { port, opaque }: Filters, workloads: readonly Workload[]): Problem[] {
+  if (opaque || port !== undefined) return [];
+  const crowded = workloads.find(({ targetCount }) => targetCount > 1);
+  if (workloads.length > 0 && !crowded) return [];
+  const offer = crowded ? `; ${titleOf(crowded)} has ${describePorts(crowded.ports)}` : '';
+  const message = `no port is chosen, so every port of every container is scraped; give port or portNumber${offer}`;
+  return [(crowded ? error : warning)('scrapes-every-port', path, message)];
+}

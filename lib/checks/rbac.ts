@@ -1,0 +1,107 @@
+import type { JsonObject } from '../model/json';
+import type { Entry, Inventory } from './inventory';
+import { append, mapAt, maps, text, texts } from './loose';
+
+export const RBAC_GROUP = 'rbac.authorization.k8s.io';
+
+export interface Request {
+  readonly verbs: readonly string[];
+  readonly apiGroup: string;
+  readonly resource: string;
+  readonly name?: string;
+  /** Absent for the whole cluster. */
+  readonly namespace?: string;
+}
+
+/** `unbound`: no binding of the input reaches there. `unknown`: one does, to a role that the input does not show. */
+export type Answer = 'allowed' | 'denied' | 'unbound' | 'unknown';
+
+export function isBinding({ group, kind }: Entry): boolean {
+  return group === RBAC_GROUP && (kind === 'RoleBinding' || kind === 'ClusterRoleBinding');
+}
+
+/** What the roles and bindings of the input allow. */
+export class Rbac {
+  /** By `subject place`, where the place is a namespace, `*` for the cluster, or empty where it is left to `kubectl`. */
+  private readonly rules = new Map<string, (JsonObject[] | undefined)[]>();
+  private readonly subjects = new Set<string>();
+  /** So that a Secret's grant is found among thousands. */
+  private readonly rulesByName = new Map<string, JsonObject[]>();
+  private readonly answers = new Map<string, Answer>();
+
+  constructor(inventory: Inventory) {
+    const roles = new Map<string, Entry>();
+    for (const entry of inventory.entries) {
+      if (entry.group === RBAC_GROUP) roles.set(roleKey(entry.kind, entry.namespace, entry.name), entry);
+    }
+    for (const binding of inventory.entries.filter(isBinding)) {
+      const { kind, name } = mapAt(binding.manifest, 'roleRef');
+      const role = roles.get(roleKey(kind, binding.namespace, name))?.manifest;
+      const rules = role && !role.aggregationRule ? maps(role.rules) : undefined;
+      const place = binding.kind === 'RoleBinding' ? (binding.namespace ?? '') : '*';
+      for (const subject of maps(binding.manifest.subjects)) this.bind(subjectName(subject, binding), place, rules);
+    }
+  }
+
+  public mentions(namespace: string, account: string): boolean {
+    return this.subjects.has(accountName(namespace, account));
+  }
+
+  public ask(namespace: string, account: string, request: Request): Answer {
+    const key = JSON.stringify([namespace, account, request]);
+    const answer = this.answers.get(key) ?? this.answer(namespace, account, request);
+    this.answers.set(key, answer);
+    return answer;
+  }
+
+  private bind(subject: string, place: string, rules: JsonObject[] | undefined): void {
+    this.subjects.add(subject);
+    const general = rules?.filter((rule) => texts(rule.resourceNames).length === 0);
+    if (general?.length !== 0 || !this.rules.has(`${subject} ${place}`))
+      append(this.rules, `${subject} ${place}`, general);
+    for (const rule of rules ?? []) {
+      for (const name of texts(rule.resourceNames)) append(this.rulesByName, `${subject} ${place} ${name}`, rule);
+    }
+  }
+
+  private answer(namespace: string, account: string, request: Request): Answer {
+    const groups = ['system:authenticated', 'system:serviceaccounts', `system:serviceaccounts:${namespace}`];
+    const places = request.namespace === undefined ? ['*'] : ['*', '', request.namespace];
+    const keys = [accountName(namespace, account), ...groups].flatMap((who) => places.map((at) => `${who} ${at}`));
+    const bound = keys.flatMap((key) => this.rules.get(key) ?? []);
+    const byName = keys.flatMap((key) => this.rulesByName.get(`${key} ${request.name}`) ?? []);
+    const grants = (verb: string): boolean =>
+      [byName, ...bound].some((rules) => rules?.some((rule) => covers(rule, verb, request)));
+    if (request.verbs.every(grants)) return 'allowed';
+    if (bound.includes(undefined)) return 'unknown';
+    const ofItsKind = (rule: JsonObject): boolean => texts(rule.resources).some((name) => DISCOVERED.includes(name));
+    return bound.some((rules) => rules?.some(ofItsKind)) ? 'denied' : 'unbound';
+  }
+}
+
+/** A role that has one of these is meant for discovery, so what it lacks is a mistake. */
+const DISCOVERED = ['pods', 'services', 'endpoints', 'endpointslices'];
+
+function roleKey(kind: unknown, namespace: string | undefined, name: unknown): string {
+  return `${kind}/${kind === 'Role' ? namespace : ''}/${name}`;
+}
+
+function accountName(namespace: string, name: unknown): string {
+  return `system:serviceaccount:${namespace}:${name}`;
+}
+
+/** A RoleBinding lends its namespace to an account that is given without one. */
+export function subjectNamespace(subject: JsonObject, binding: Entry): string | undefined {
+  return text(subject.namespace) ?? (binding.kind === 'RoleBinding' ? binding.namespace : undefined);
+}
+
+function subjectName(subject: JsonObject, binding: Entry): string {
+  if (subject.kind !== 'ServiceAccount') return String(subject.name);
+  return accountName(subjectNamespace(subject, binding) ?? 'default', subject.name);
+}
+
+function covers(rule: JsonObject, verb: string, { apiGroup, resource }: Request): boolean {
+  const has = (field: string, value: string): boolean =>
+    texts(rule[field]).some((item) => item === value || item === '*');
+  return has('verbs', verb) && has('apiGroups', apiGroup) && has('resources', resource);
+}

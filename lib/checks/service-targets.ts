@@ -1,0 +1,114 @@
+import type { Problem } from '../model/diagnostic';
+import type { JsonObject } from '../model/json';
+import { type Filters, filtersOf, SERVICE_NAME } from './filters';
+import { error, warning } from './input';
+import { type Inventory, type Service, titleOf } from './inventory';
+import { listed, maps, text } from './loose';
+import { undeclaredPort } from './pod-targets';
+import { describePorts, hasPort } from './ports';
+import { emptiedSelector, looksLikeNumber, nothingMatches, type Outcome, type Scrape, type Search } from './targets';
+
+/** Follows each endpoint of a ServiceMonitor to the Services and pods of the input. */
+export function followServices(search: Search, inventory: Inventory): Outcome {
+  const endpoints = maps(search.monitor.spec.endpoints);
+  const filters = endpoints.map((endpoint) => filtersOf(endpoint, SERVICE_NAME));
+  const outcome: Outcome = { problems: emptiedSelector(search, filters), scrapes: [] };
+  let matched = false;
+  endpoints.forEach((endpoint, index) => {
+    const path = `spec.endpoints[${index}]`;
+    const services = inventory.services.select(search.where, search.selector, filters[index].name);
+    matched ||= services.length > 0;
+    outcome.problems.push(...portProblems(endpoint, path, services, inventory));
+    if (filters[index].opaque) return;
+    for (const service of services)
+      outcome.scrapes.push(...scrapesOf(endpoint, path, filters[index], service, inventory));
+  });
+  if (!matched && endpoints.length > 0 && filters.every(({ name }) => !name)) {
+    outcome.problems.push(...noService(search, inventory));
+  }
+  return outcome;
+}
+
+function noService(search: Search, { services, workloads }: Inventory): Problem[] {
+  const { where, selector } = search;
+  const problems = nothingMatches(search, 'Service', services.select(undefined, selector), services.select(where, {}));
+  const [workload] = Object.keys(selector.matchLabels ?? {}).length > 0 ? workloads.select(where, selector) : [];
+  if (!workload) return problems;
+  const message =
+    `it matches the pods of ${titleOf(workload)}, but a ServiceMonitor selects by the labels of Services; ` +
+    'give a Service these labels, or use a PodMonitor';
+  return [{ ...(problems[0] ?? warning('selector-matches-nothing', 'spec.selector', '')), message }];
+}
+
+function portProblems(
+  endpoint: JsonObject,
+  path: string,
+  services: readonly Service[],
+  inventory: Inventory,
+): Problem[] {
+  const port = text(endpoint.port);
+  if (services.length > 0 && services.every(({ spec }) => spec.type === 'ExternalName')) {
+    const message = `${titleOf(services[0])} is of type ExternalName, so has no endpoints; use a ScrapeConfig`;
+    return [error('no-endpoints', 'spec.selector', message)];
+  }
+  if (port !== undefined) return namedPortProblems(port, `${path}.port`, services, inventory);
+  const { targetPort } = endpoint;
+  if (typeof targetPort !== 'number' && !text(targetPort)) return [];
+  const behind = services.map((service) => inventory.workloadsBehind(service));
+  const known = behind.every((workloads) => workloads.length > 0) ? behind.flat() : [];
+  // The filter is a regex on the port's number or name, by the type of the value.
+  return undeclaredPort(targetPort as string | number, `${path}.targetPort`, known, 'give the number without quotes');
+}
+
+function namedPortProblems(port: string, path: string, services: readonly Service[], inventory: Inventory): Problem[] {
+  const having = services.filter(({ ports }) => hasPort(ports, port));
+  if (having.length > 0) {
+    const broken = having.map((service) => danglingTarget(service, port, inventory));
+    return broken.every(Boolean) ? [error('unknown-port', path, broken[0] as string)] : [];
+  }
+  if (services.length === 0) {
+    const message = `"${port}" is taken as a port's name, not its number; give the name, or use targetPort`;
+    return looksLikeNumber(port) ? [warning('port-number-as-name', path, message)] : [];
+  }
+  const [first] = services;
+  const subject = services.length === 1 ? `${titleOf(first)} has` : `${listed(services, titleOf)} have`;
+  const offer = `${services.length === 1 ? 'it' : first.name} has ${describePorts(first.ports)}`;
+  const unnamed = first.ports.some(({ name }) => !name) ? '; give that port a name' : '';
+  if (!looksLikeNumber(port)) return [error('unknown-port', path, `${subject} no port "${port}"; ${offer}${unnamed}`)];
+  return [
+    error(
+      'port-number-as-name',
+      path,
+      `"${port}" is a number, but port takes a name; ${titleOf(first)} has ${describePorts(first.ports)}${unnamed}`,
+    ),
+  ];
+}
+
+/** Kubernetes leaves a port out of the endpoints when it names a container port that the pod lacks. */
+function danglingTarget(service: Service, portName: string, inventory: Inventory): string | undefined {
+  const target = service.ports.find(({ name }) => name === portName)?.target;
+  if (typeof target !== 'string') return undefined;
+  const [problem] = undeclaredPort(target, '', inventory.workloadsBehind(service), "remove the Service's quotes");
+  return problem && `port "${portName}" of ${titleOf(service)} leads nowhere: ${problem.message}`;
+}
+
+function scrapesOf(
+  endpoint: JsonObject,
+  path: string,
+  filters: Filters,
+  service: Service,
+  inventory: Inventory,
+): Scrape[] {
+  const name = text(endpoint.port);
+  const chosen = (endpoint.targetPort as string | number | undefined) ?? filters.port;
+  const all = chosen === undefined ? service.ports.map(({ target }) => target) : [chosen];
+  const ports = name ? service.ports.filter((port) => port.name === name).map(({ target }) => target) : all;
+  const workloads = inventory.workloadsBehind(service);
+  return ports.flatMap((port): Scrape[] => {
+    if (workloads.length === 0) return [{ path, endpoint, target: service, port }];
+    return workloads.map((target) => {
+      const number = target.ports.find((declared) => declared.name === port)?.number;
+      return { path, endpoint, target, port: number ?? port, via: service };
+    });
+  });
+}

@@ -1,0 +1,2 @@
+export { findObject } from './find-object';
+export { apiObjectOf, isOurs, readManifest, type Manifest } from './manifest';

@@ -1,0 +1,49 @@
+import { ApiObject } from 'cdk8s';
+import type { IConstruct } from 'constructs';
+import { KubeObject } from '../objects';
+
+export type Manifest = Record<string, unknown>;
+
+/** `instanceof` cannot tell: cdk8s makes it true of every ApiObject. */
+export function isOurs(object: ApiObject): boolean {
+  return Object.prototype.isPrototypeOf.call(KubeObject.prototype, object);
+}
+
+/** The object behind a construct; none for a mere reference, such as that of `Secret.fromSecretName`. */
+export function apiObjectOf(construct: IConstruct): ApiObject | undefined {
+  if (ApiObject.isApiObject(construct)) return construct;
+  const child = construct.node.defaultChild;
+  return child && apiObjectOf(child);
+}
+
+/** What the object would emit now, patches included. It is left as it was. */
+export function readManifest(object: ApiObject): Manifest {
+  // Ours mark some strings for the YAML writer, and readers want them plain.
+  return isOurs(object) ? ApiObject.prototype.toJson.call(object) : renderWithoutTrace(object);
+}
+
+/**
+ * Rendering a cdk8s-plus workload changes its lists: `spread` appends anti-affinity terms each time,
+ * and a StatefulSet drops the claim templates that nothing mounts yet.
+ */
+function renderWithoutTrace(object: ApiObject): Manifest {
+  const workload = object.node.scope as { scheduling?: object };
+  if (!workload.scheduling) return object.toJson();
+  const restorers = [workload, workload.scheduling].flatMap(rememberLists);
+  try {
+    return object.toJson();
+  } finally {
+    restorers.forEach((restore) => restore());
+  }
+}
+
+function rememberLists(holder: object): (() => void)[] {
+  const lists = Object.entries(holder).filter((entry): entry is [string, unknown[]] => Array.isArray(entry[1]));
+  return lists.map(([key, list]) => {
+    const { length } = list;
+    return () => {
+      list.splice(length);
+      Reflect.set(holder, key, list);
+    };
+  });
+}

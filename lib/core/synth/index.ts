@@ -1,0 +1,2 @@
+export { enableChecks } from './app-checks';
+export { type MonitorIntent, registerMonitor } from './registry';

@@ -1,0 +1,121 @@
+import { ApiObject, JsonPatch } from 'cdk8s';
+import type { Construct } from 'constructs';
+import { compileObject, createContext, type DiscoveryNeed, type Fragment } from '../compiler';
+import { qualifiedName } from '../core/names';
+import { DISCOVER, discoveryRules, PermissionScope } from '../core/permissions';
+import { type Account, allow, allowNamed, grant, type PolicyRule } from '../core/rbac';
+import { readManifest } from '../core/reading';
+import type { IScraper, ScraperDescription } from '../core/scraper';
+import type { Problem } from '../model/diagnostic';
+
+/** Stands for the namespace that `kubectl` will choose. */
+const UNPLACED = 'unplaced';
+const CLUSTER_SCOPED = ['nodes', 'namespaces'];
+const BEHIND_SERVICES = ['endpoints', 'endpointslices'];
+
+/**
+ * Grants each scraper what this one monitor needs and the scraper does not hold already. Every rule is one that a
+ * namespace's `admin` has, since Kubernetes lets nobody grant more than they hold. Returns what no Role can grant.
+ */
+export function emitGrants(
+  holder: Construct,
+  monitor: ApiObject,
+  scrapers: ReadonlySet<IScraper>,
+  embedders: ReadonlySet<IScraper>,
+): Problem[] {
+  const manifest = readManifest(monitor);
+  const metadata = { namespace: UNPLACED, name: '', ...(manifest.metadata as object) };
+  const problems: Problem[] = [];
+  const emit = (to: Account, namespace: string, rules: PolicyRule[]): void => {
+    const from = namespace === metadata.namespace ? [] : [metadata.namespace];
+    const name = qualifiedName(to.namespace, [to.name, monitor.kind.toLowerCase(), ...from, metadata.name].join(':'));
+    const id = `${to.namespace}:${to.name}:${namespace}`;
+    if (holder.node.tryFindChild(id)) return;
+    grant(holder, id, { name, namespace, to, rules });
+    if (namespace === UNPLACED) leaveNamespaceOut(holder.node.tryFindChild(id));
+  };
+
+  for (const scraper of scrapers) {
+    const description = scraper._describe();
+    const embedded = embedders.has(scraper);
+    const fragment = compileLeniently({ ...manifest, metadata }, description);
+    const needs = fragment.needs.filter((need) => !isHeld(need, description));
+    for (const [namespace, rules] of discoveryGrants(needs, description))
+      emit(description.scrapeAccount, namespace, rules);
+    problems.push(...ungrantable(needs, description));
+    if (!description.sidecarAccount) continue;
+    const events = embedded || reachesNamespaces(description) ? [] : [allow(['create', 'patch'], '', 'events')];
+    emit(description.sidecarAccount, metadata.namespace, [...events, ...readingRules(fragment, description)]);
+  }
+  return problems;
+}
+
+/** A user may suppress an error that rests on a guess about the scraper. The grants must then be there. */
+function compileLeniently(manifest: object, { scraper }: ScraperDescription): Fragment {
+  const fragment = compileObject(manifest, createContext(scraper), { embedded: true });
+  if (!fragment.rejected) return fragment;
+  const spec = { ...scraper.spec, scrapeInterval: '1y' };
+  return compileObject(manifest, createContext({ ...scraper, scope: undefined, spec }), { embedded: true });
+}
+
+function reachesNamespaces({ permissionScope }: ScraperDescription): boolean {
+  return permissionScope === PermissionScope.CLUSTER || permissionScope === PermissionScope.NAMESPACES;
+}
+
+function isHeld({ resource }: DiscoveryNeed, description: ScraperDescription): boolean {
+  if (CLUSTER_SCOPED.includes(resource)) return description.permissionScope === PermissionScope.CLUSTER;
+  const rules = reachesNamespaces(description) ? discoveryRules(description.grantedDiscoveryRoles) : [];
+  return rules.some((rule) => rule.resources?.includes(resource));
+}
+
+function discoveryGrants(needs: readonly DiscoveryNeed[], description: ScraperDescription): Map<string, PolicyRule[]> {
+  const wanted = new Map<string, Map<string, string>>();
+  for (const { apiGroup, resource, namespaces } of needs) {
+    for (const namespace of namespaces === 'all' ? [] : namespaces) {
+      const groups = wanted.get(namespace) ?? new Map<string, string>();
+      wanted.set(namespace, groups.set(resource, apiGroup));
+      if (!BEHIND_SERVICES.includes(resource) || reachesNamespaces(description)) continue;
+      // With both roles granted, the platform can change its default without a change here.
+      for (const rule of discoveryRules(description.grantedDiscoveryRoles)) {
+        for (const other of rule.resources ?? []) groups.set(other, rule.apiGroups?.[0] ?? '');
+      }
+    }
+  }
+  return new Map([...wanted].map(([namespace, groups]) => [namespace, rulesByGroup(groups)]));
+}
+
+function rulesByGroup(groupOfResource: ReadonlyMap<string, string>): PolicyRule[] {
+  const resources = [...groupOfResource.keys()].sort();
+  return [...new Set(groupOfResource.values())]
+    .sort()
+    .map((group) => allow(DISCOVER, group, ...resources.filter((resource) => groupOfResource.get(resource) === group)));
+}
+
+function readingRules({ references, source }: Fragment, { secretNamespaces }: ScraperDescription): PolicyRule[] {
+  const byName = (kind: string, resource: string): PolicyRule[] => {
+    const names = references.filter((reference) => reference.kind === kind).map(({ name }) => name);
+    return allowNamed(allow(['get', 'list', 'watch'], '', resource), names);
+  };
+  if (secretNamespaces === 'all' || secretNamespaces.includes(source.namespace)) return [];
+  return [...byName('ConfigMap', 'configmaps'), ...byName('Secret', 'secrets')];
+}
+
+/** The checks see the RBAC of a scraper in this app for themselves, and that of an unknown scope is unknown. */
+function ungrantable(
+  needs: readonly DiscoveryNeed[],
+  { local, permissionScope, scraper }: ScraperDescription,
+): Problem[] {
+  const everywhere = needs.filter((need) => need.namespaces === 'all');
+  if (local || permissionScope === undefined || everywhere.length === 0) return [];
+  const resources = [...new Set(everywhere.map((need) => need.resource))].join(', ');
+  const message =
+    `${scraper.namespace}/${scraper.name} may not list and watch ${resources} cluster-wide, and a monitor grants ` +
+    "only within namespaces; name the targets' namespaces, or widen its permissions";
+  return [{ severity: 'error', code: 'discovery-not-granted', path: everywhere[0].path, message }];
+}
+
+function leaveNamespaceOut(holder: Construct | undefined): void {
+  for (const object of holder?.node.children ?? []) {
+    ApiObject.of(object).addJsonPatch(JsonPatch.remove('/metadata/namespace'));
+  }
+}

@@ -1,0 +1,32 @@
+import type { IConstruct } from 'constructs';
+import { escapeRegex } from '../compiler/regex';
+import { quotePromql } from '../compiler/rules';
+import { refuse } from '../core/errors';
+import type { ScrapeOptions } from './options';
+
+export function setsLabel(requests: readonly ScrapeOptions[], label: string): boolean {
+  return requests.some(({ relabelings = [], metricRelabelings = [] }) =>
+    [...relabelings, ...metricRelabelings].some((step) => step._toWire().targetLabel === label),
+  );
+}
+
+export function equalsMatcher(label: string, value: string): string {
+  return `${label}=${quotePromql(value)}`;
+}
+
+/** A matcher built on a label that a step rewrites would select nothing, and its alert would never fire. */
+export function refuseRelabeledJob(monitor: IConstruct, requests: readonly ScrapeOptions[]): void {
+  if (!setsLabel(requests, 'job')) return;
+  refuse(monitor, 'jobMatcher', 'a relabeling sets "job", so its value is unknown here; use jobName instead');
+}
+
+/** Matches `jobName`, else the default job label, which is `PREFIX` + `NAMESPACE/NAME`. */
+export function namedJobMatcher(
+  { name, namespace }: { name: string; namespace?: string },
+  prefix: string,
+  jobName: string | undefined,
+): string {
+  if (jobName !== undefined) return equalsMatcher('job', jobName);
+  if (namespace !== undefined) return equalsMatcher('job', `${prefix}${namespace}/${name}`);
+  return `job=~${quotePromql(`${prefix}[^/]+/${escapeRegex(name)}`)}`;
+}

@@ -1,0 +1,118 @@
+import type { ApiObject } from 'cdk8s';
+import { Construct } from 'constructs';
+import { refuse } from '../core/errors';
+import { emitAtSynth } from '../core/lifecycle';
+import { toDnsName } from '../core/names';
+import { KubeObject, lazy } from '../core/objects';
+import { readManifest } from '../core/reading';
+import { type IMonitor, type IScraper, isScraper } from '../core/scraper';
+import { enableChecks, type MonitorIntent, registerMonitor } from '../core/synth';
+import type { Problem } from '../model/diagnostic';
+import { emitGrants } from './grants';
+import type { MonitorOptions } from './options';
+import { PropProblems } from './prop-problems';
+import type { Fields } from './wire';
+
+/** The props that stand for these fields of a manifest. */
+const PROP_NAMES: readonly (readonly [RegExp, string])[] = [
+  [/^metadata\./, ''],
+  [/^spec\./, ''],
+  [/\btlsConfig\b/, 'tls'],
+  [/\b(basicAuth|authorization|oauth2|bearerTokenFile)\b/, 'auth'],
+];
+
+/** What ServiceMonitor, PodMonitor, Probe, ScrapeConfig and PrometheusRule have in common. */
+export abstract class Monitor extends Construct implements IMonitor {
+  /** The object's name. */
+  public readonly name: string;
+  /** The object's namespace. Absent where the chart leaves it to `kubectl`. */
+  public readonly namespace?: string;
+  /** The object that is emitted, for JSON patches. */
+  public readonly apiObject: ApiObject;
+
+  private readonly scrapers = new Set<IScraper>();
+  private readonly embedders = new Set<IScraper>();
+  private readonly requiredLabels: Map<string, string>;
+  private renderProblems: readonly Problem[] = [];
+  private grantProblems: readonly Problem[] = [];
+
+  protected constructor(scope: Construct, id: string, kind: string, options: MonitorOptions) {
+    super(scope, id);
+    const { labels, annotations, namespace } = options;
+    this.name = options.name ?? toDnsName(id);
+    this.apiObject = new KubeObject(this, 'Resource', {
+      apiVersion: `monitoring.coreos.com/${kind === 'ScrapeConfig' ? 'v1alpha1' : 'v1'}`,
+      kind,
+      metadata: { name: this.name, namespace, labels, annotations },
+      spec: lazy(() => {
+        const problems = new PropProblems();
+        problems.checkLabels('labels', labels);
+        this.renderProblems = problems.found;
+        return this._spec(problems);
+      }),
+    });
+    // Embedding takes the child away, and `ApiObject.of` is to find it still.
+    this.node.defaultChild = this.apiObject;
+    this.namespace = this.apiObject.metadata.namespace;
+    this.requiredLabels = new Map(Object.entries(labels ?? {}));
+    if (!Array.isArray(options.scrapedBy ?? [])) refuse(this, 'scrapedBy', 'got no list; write [prometheus]');
+    for (const scraper of options.scrapedBy ?? []) this.addScraper(scraper);
+    enableChecks(this);
+    registerMonitor(this, () => this.intent());
+  }
+
+  /** @internal */
+  public _embedIn(scraper: IScraper): void {
+    this.addScraper(scraper);
+    if (!scraper.attributes.operatorManaged) this.embedders.add(scraper);
+  }
+
+  /** @internal */
+  public _manifest(): Record<string, unknown> {
+    const manifest = readManifest(this.apiObject);
+    return { ...manifest, metadata: { namespace: 'default', ...(manifest.metadata as Fields) } };
+  }
+
+  /** @internal */
+  protected abstract _spec(problems: PropProblems): Fields;
+
+  /**
+   * The prop that a field of the manifest comes from.
+   * @internal
+   */
+  protected _propOf(path: string): string {
+    return PROP_NAMES.reduce((renamed, [field, prop]) => renamed.replace(field, prop), path);
+  }
+
+  private addScraper(scraper: IScraper): void {
+    if (!scraper || !isScraper(scraper)) {
+      refuse(this, 'scrapedBy', 'got something other than a server or an agent; use Prometheus.fromAttributes');
+    }
+    for (const [key, value] of Object.entries(scraper.attributes.monitorLabels ?? {})) {
+      const earlier = this.requiredLabels.get(key) ?? value;
+      if (earlier !== value) {
+        const conflict = `${scraper.namespace}/${scraper.name} selects ${key}="${value}", but that label is "${earlier}"`;
+        refuse(this, 'scrapedBy', `${conflict}; leave it out of labels, or make one monitor for each Prometheus`);
+      }
+      this.requiredLabels.set(key, value);
+      this.apiObject.metadata.addLabel(key, value);
+    }
+    if (this.scrapers.size === 0) emitAtSynth(this, 'grants', (holder) => this.emit(holder));
+    this.scrapers.add(scraper);
+  }
+
+  private emit(holder: Construct): void {
+    if (this.embedders.size === this.scrapers.size) this.node.tryRemoveChild(this.apiObject.node.id);
+    this.grantProblems = emitGrants(holder, this.apiObject, this.scrapers, this.embedders);
+  }
+
+  private intent(): MonitorIntent {
+    return {
+      object: this.apiObject,
+      declaredFor: [...this.scrapers],
+      embeddedIn: [...this.embedders],
+      problems: () => [...this.renderProblems, ...this.grantProblems],
+      propOf: (path) => this._propOf(path),
+    };
+  }
+}

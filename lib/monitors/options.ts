@@ -1,0 +1,112 @@
+import type { Duration } from 'cdk8s';
+import type { Auth } from '../core/auth';
+import type { Relabel } from '../core/relabel';
+import type { IScraper } from '../core/scraper';
+import type { Tls } from '../core/tls';
+
+/** What every monitor and rule object has. */
+export interface MonitorOptions {
+  /**
+   * The object's name.
+   * @default - the construct's id
+   */
+  readonly name?: string;
+  /**
+   * The object's namespace, which is also where its Secrets are read.
+   * @default - that of its Service or workload, else the chart's
+   */
+  readonly namespace?: string;
+  /**
+   * Labels on the object itself, not on its series.
+   * @default - the chart's, and those that `scrapedBy` selects on
+   */
+  readonly labels?: { [key: string]: string };
+  /**
+   * Annotations on the object itself.
+   * @default - none
+   */
+  readonly annotations?: { [key: string]: string };
+  /**
+   * The servers and agents that it is meant for. It gets the labels that they select on, grants them what they
+   * need to read, and is checked against their settings.
+   * @default - whichever selects it; nothing is granted
+   */
+  readonly scrapedBy?: IScraper[];
+}
+
+/** What every monitor that makes scrape jobs has. */
+export interface JobOptions extends MonitorOptions {
+  /**
+   * The value of the `job` label.
+   * @default - the Service's name; `NAMESPACE/NAME` for a PodMonitor; the name of the scrape job otherwise
+   */
+  readonly jobName?: string;
+  /**
+   * A scrape fails when it has more samples than this.
+   * @default - the limit of the Prometheus
+   */
+  readonly sampleLimit?: number;
+  /**
+   * All scrapes fail when there are more targets than this.
+   * @default - the limit of the Prometheus
+   */
+  readonly targetLimit?: number;
+}
+
+/** How Prometheus makes its requests. */
+export interface ScrapeOptions {
+  /**
+   * The time between scrapes.
+   * @default - that of the Prometheus
+   */
+  readonly interval?: Duration;
+  /**
+   * How long a scrape may take; no longer than the interval.
+   * @default - that of the Prometheus, or the interval if that is shorter
+   */
+  readonly scrapeTimeout?: Duration;
+  /**
+   * Prometheus's credentials.
+   * @default - none
+   */
+  readonly auth?: Auth;
+  /**
+   * Turns HTTPS on, and says whom to trust.
+   * @default - plain HTTP
+   */
+  readonly tls?: Tls;
+  /**
+   * Steps that change or drop targets, before any scrape.
+   * @default - none
+   */
+  readonly relabelings?: Relabel[];
+  /**
+   * Steps that change or drop samples, before they are stored.
+   * @default - none
+   */
+  readonly metricRelabelings?: Relabel[];
+}
+
+/** How Prometheus reads a target's own metrics. */
+export interface MetricsOptions extends ScrapeOptions {
+  /**
+   * The path of the URL.
+   * @default "/metrics"
+   */
+  readonly path?: string;
+  /**
+   * The query parameters of the URL.
+   * @default - none
+   */
+  readonly params?: { [name: string]: string[] };
+  /**
+   * Whether a sample's own labels win over the target's.
+   * @default false
+   */
+  readonly honorLabels?: boolean;
+  /**
+   * Whether to keep the timestamps that the target gives.
+   * @default true
+   */
+  readonly honorTimestamps?: boolean;
+}

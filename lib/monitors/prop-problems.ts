@@ -1,0 +1,61 @@
+import type { ConfigMapKey, SecretKey } from '../core/keys';
+import { apiObjectOf } from '../core/reading';
+import type { Problem } from '../model/diagnostic';
+import { childPath } from '../model/json';
+import { nearestName } from '../model/suggest';
+import type { ScrapeOptions } from './options';
+
+/** Collects the mistakes in props that would leave no trace in the manifest. */
+export class PropProblems {
+  public readonly found: Problem[] = [];
+
+  public error(code: string, path: string, message: string): void {
+    this.found.push({ severity: 'error', code, path, message });
+  }
+
+  /** `tsx` and plain JavaScript let a misspelt prop through. */
+  public checkKeys(path: string, props: object, keys: object): void {
+    for (const [key, value] of Object.entries(props)) {
+      if (key in keys || value === undefined) continue;
+      const known = Object.keys(keys);
+      const nearest = nearestName(key, known);
+      const remedy = nearest ? `did you mean "${nearest}"?` : `use one of ${known.sort().join(', ')}, or a JSON patch`;
+      this.error('unknown-field', childPath(path, key), `there is no such prop; ${remedy}`);
+    }
+  }
+
+  /** cdk8s drops a label without a value, and a selector then matches more than was meant. */
+  public checkLabels(path: string, labels: Record<string, unknown> | undefined): void {
+    for (const [key, value] of Object.entries(labels ?? {})) {
+      if (value != null) continue;
+      const message = `the value is ${value}, so it would be dropped in silence; give a string, or leave "${key}" out`;
+      this.error('undefined-label', childPath(path, key), message);
+    }
+  }
+
+  /** A manifest holds only a Secret's name, which is looked up in the monitor's namespace. */
+  public checkCredentials(path: string, { auth, tls }: ScrapeOptions, namespace: string | undefined): void {
+    const prefix = path ? `${path}.` : '';
+    this.checkSources(`${prefix}auth`, 'Secret', auth?._secrets, namespace);
+    this.checkSources(`${prefix}tls`, 'Secret', tls?._secrets, namespace);
+    this.checkSources(`${prefix}tls`, 'ConfigMap', tls?._configMaps, namespace);
+  }
+
+  private checkSources(
+    path: string,
+    kind: string,
+    keys: readonly (SecretKey | ConfigMapKey)[] | undefined,
+    namespace: string | undefined,
+  ): void {
+    for (const source of new Set(keys?.map((key) => key._source && apiObjectOf(key._source)))) {
+      if (!source) continue;
+      const actual = source.metadata.namespace;
+      if (source.kind !== kind) {
+        this.error('misplaced-secret', path, `${source.node.path} is a ${source.kind}; pass a ${kind}`);
+      } else if (actual && namespace && actual !== namespace) {
+        const message = `${kind} ${actual}/${source.name} is outside the monitor's namespace; create it in ${namespace}`;
+        this.error('misplaced-secret', path, message);
+      }
+    }
+  }
+}

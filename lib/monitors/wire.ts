@@ -1,0 +1,49 @@
+import type { Duration } from 'cdk8s';
+import { relabelFields } from '../core/relabel';
+import { prometheusDuration } from '../core/units';
+import type { JobOptions, MetricsOptions, MonitorOptions, ScrapeOptions } from './options';
+
+/** Part of a manifest. */
+export type Fields = Record<string, unknown>;
+
+/** The keys of a struct, which the type checker keeps complete. */
+export type Keys<T> = Record<keyof T, true>;
+
+export const MONITOR_KEYS: Keys<MonitorOptions> = {
+  name: true,
+  namespace: true,
+  labels: true,
+  annotations: true,
+  scrapedBy: true,
+};
+export const JOB_KEYS: Keys<JobOptions> = { ...MONITOR_KEYS, jobName: true, sampleLimit: true, targetLimit: true };
+export const SCRAPE_KEYS: Keys<ScrapeOptions> = {
+  interval: true,
+  scrapeTimeout: true,
+  auth: true,
+  tls: true,
+  relabelings: true,
+  metricRelabelings: true,
+};
+export const METRICS_KEYS: Keys<MetricsOptions> = {
+  ...SCRAPE_KEYS,
+  path: true,
+  params: true,
+  honorLabels: true,
+  honorTimestamps: true,
+};
+
+/** `tsx` checks no types, so text may arrive here. It is passed on, for the checks to judge. */
+export function durationField(duration: Duration | undefined): unknown {
+  return typeof duration?.toMilliseconds === 'function' ? prometheusDuration(duration) : duration;
+}
+
+/** The fields that every kind of monitor spells alike. */
+export function requestFields({ scrapeTimeout, auth, tls, metricRelabelings }: ScrapeOptions): Fields {
+  return {
+    ...auth?._toWire(),
+    tlsConfig: tls?._toWire(),
+    scrapeTimeout: durationField(scrapeTimeout),
+    metricRelabelings: relabelFields(metricRelabelings),
+  };
+}
