@@ -13,4 +13,20 @@ export { Tls, type TlsOptions } from './core/tls';
 export { type NetworkPolicyOptions, type PodOptions, PullPolicy } from './workloads/pod/options';
 export { type ClaimOptions, type PersistentStorageOptions, Storage } from './workloads/pod/storage';
 
+export { Checks } from './core/synth/checks';
+export { type Finding, Severity } from './core/synth/finding';
+export { MonitoringValidation, type MonitoringValidationProps } from './core/synth/validation-plugin';
+export { type SelectingOptions } from './monitors/endpoints';
+export { Monitor } from './monitors/monitor';
+export { type JobOptions, type MetricsOptions, type MonitorOptions, type ScrapeOptions } from './monitors/options';
+export { type PodEndpoint, PodMonitor, type PodMonitorProps } from './monitors/pod-monitor';
+export { Probe, type ProbeProps } from './monitors/probe';
+export { type IProber, Prober } from './monitors/prober';
+export { PrometheusRule, type PrometheusRuleProps, type RuleGroup } from './monitors/prometheus-rule';
+export { type AlertOptions, type RecordOptions, Rule } from './monitors/rule';
+export { Discovery, ScrapeConfig, type ScrapeConfigProps } from './monitors/scrape-config';
+export { type ServiceEndpoint, ServiceMonitor, type ServiceMonitorProps } from './monitors/service-monitor';
+
 export { SidecarLogLevel, type SidecarOptions } from './workloads/sidecar';
+
+export type { AlertOverride } from './stack/alerts/override';
