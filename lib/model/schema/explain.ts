@@ -12,8 +12,7 @@ const MOST_FIELDS_LISTED = 8;
 export function wrongType(schema: SchemaNode, value: unknown): Finding {
   const hints = schema[HINTS];
   const remedy = hints?.remedy?.(value) ?? typeRemedy(schema, value);
-  const found = typeof value === 'number' ? `the number ${value}` : showValue(value);
-  const message = `expected ${expectation(schema)}, but found ${found}${remedy ? `; ${remedy}` : ''}`;
+  const message = `expected ${expectation(schema)}, but found ${describe(schema, value)}${remedy ? `; ${remedy}` : ''}`;
   return { severity: 'error', code: hints?.code ?? 'wrong-type', message };
 }
 
@@ -49,6 +48,12 @@ function placeRemedy({ properties = {} }: SchemaNode, name: string): string {
   const homes = fields.filter((field) => ownValue((properties[field].items ?? properties[field]).properties, name));
   if (homes.length === 1) return `it belongs ${properties[homes[0]].items ? 'in an item of' : 'under'} "${homes[0]}"`;
   return fields.length <= MOST_FIELDS_LISTED ? `the fields here are ${fields.join(', ')}` : 'remove it';
+}
+
+function describe(schema: SchemaNode, value: unknown): string {
+  // In place of a reference to a Secret, it may be the password itself.
+  if (schema.type === 'object' && value != null && typeof value !== 'object') return `a ${typeof value}`;
+  return typeof value === 'number' ? `the number ${value}` : showValue(value);
 }
 
 function expectation(schema: SchemaNode): string {
