@@ -1,0 +1,20 @@
+/** Each holds for one file, and is stated in docs/command-line.md. */
+export const MAX_MEBIBYTES = 32;
+export const MAX_BYTES = MAX_MEBIBYTES * 1024 * 1024;
+export const MAX_DEPTH = 200;
+export const MAX_ALIASES = 100_000;
+
+/** A fault at one character of a file's text. */
+export class TextFault extends Error {
+  public constructor(
+    public readonly offset: number,
+    message: string,
+    public readonly mayBeIndentation = false,
+  ) {
+    super(message);
+  }
+}
+
+export function tooDeep(offset: number): TextFault {
+  return new TextFault(offset, `maps and lists nest more than ${MAX_DEPTH} deep, which is the limit`);
+}

@@ -1,0 +1,97 @@
+import { isUtf8 } from 'node:buffer';
+import { Lexer } from 'yaml';
+import { CommandError } from '../errors';
+import { TextFault } from './limits';
+import { jsonStreamStarts, lenientLexer, parseDocuments } from './syntax';
+import { type Layout, ValueReader } from './values';
+
+export interface Located {
+  readonly value: unknown;
+  readonly offset: number;
+}
+
+/** One file of YAML or JSON, read as kubectl would read it. */
+export class SourceFile {
+  /** Without the empty ones. */
+  public readonly documents: readonly Located[];
+  private reader = new ValueReader();
+  private readonly lineStarts = [0];
+
+  /** Throws a CommandError that names the line. */
+  public constructor(
+    public readonly name: string,
+    bytes: Uint8Array,
+  ) {
+    const text = decode(bytes);
+    for (let at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) this.lineStarts.push(at + 1);
+    try {
+      refuseBinary(text, bytes);
+      this.documents = this.readEitherWay(text).filter(({ value }) => value !== null);
+    } catch (error) {
+      if (!(error instanceof TextFault)) throw error;
+      const line = this.lineOf(Math.min(error.offset, text.length - 1));
+      const template = /^\s*\{\{/.test(text.slice(this.lineStarts[line - 1], this.lineStarts[line]));
+      const message = template ? 'this is a template; render it first, as with `helm template`' : error.message;
+      throw new CommandError(`${name}:${line}: ${message}`);
+    }
+  }
+
+  public layoutOf(value: unknown): Layout | undefined {
+    return this.reader.layouts.get(value as object);
+  }
+
+  /** Counted from 1. */
+  public lineOf(offset: number): number {
+    let [low, high] = [1, this.lineStarts.length];
+    while (low < high) {
+      const middle = Math.ceil((low + high) / 2);
+      if (this.lineStarts[middle - 1] <= offset) low = middle;
+      else high = middle - 1;
+    }
+    return low;
+  }
+
+  /** The strict reading goes first, since it finds a lost quote or bracket on its own line. */
+  private readEitherWay(text: string): Located[] {
+    try {
+      return this.read(text, () => new Lexer());
+    } catch (strictFault) {
+      if (!(strictFault instanceof TextFault && strictFault.mayBeIndentation)) throw strictFault;
+      try {
+        return this.read(text, lenientLexer);
+      } catch {
+        throw strictFault;
+      }
+    }
+  }
+
+  private read(text: string, createLexer: () => Lexer): Located[] {
+    this.reader = new ValueReader();
+    return jsonStreamStarts(text).flatMap((start, index, starts) =>
+      Array.from(parseDocuments(text.slice(start, starts[index + 1]), start, createLexer()), ({ contents }) => ({
+        value: this.reader.document(contents),
+        offset: contents?.range[0] ?? start,
+      })),
+    );
+  }
+}
+
+function encodingOf([first, second]: Uint8Array): string {
+  if (first === 0xff && second === 0xfe) return 'utf-16le';
+  return first === 0xfe && second === 0xff ? 'utf-16be' : 'utf-8';
+}
+
+/** Files that were joined with `cat` each bring their byte order mark. */
+function decode(bytes: Uint8Array): string {
+  return new TextDecoder(encodingOf(bytes))
+    .decode(bytes)
+    .replace(/\r\n?/g, '\n')
+    .replace(/^\uFEFF/gm, '');
+}
+
+function refuseBinary(text: string, bytes: Uint8Array): void {
+  const undecodable = encodingOf(bytes) === 'utf-8' && !isUtf8(bytes) ? text.indexOf('\uFFFD') : -1;
+  const offset = undecodable >= 0 ? undecodable : text.indexOf('\0');
+  if (offset >= 0)
+    throw new TextFault(offset, 'this is not text in UTF-8, or UTF-16 with a byte order mark; save it so');
+}
