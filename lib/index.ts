@@ -12,6 +12,19 @@ export { type IMonitor, type IScraper, type ScraperAttributes } from './core/scr
 export { Tls, type TlsOptions } from './core/tls';
 export { type NetworkPolicyOptions, type PodOptions, PullPolicy } from './workloads/pod/options';
 export { type ClaimOptions, type PersistentStorageOptions, Storage } from './workloads/pod/storage';
+export { MonitorKind } from './core/scraper';
+export { PrometheusAgent, PrometheusNodeAgent } from './workloads/prometheus/agents';
+export { type IPrometheus, Prometheus } from './workloads/prometheus/prometheus';
+export type {
+  PrometheusAgentProps,
+  PrometheusNodeAgentProps,
+  PrometheusProps,
+  ScraperOptions,
+  StatefulScraperOptions,
+} from './workloads/prometheus/props';
+export type { RemoteOptions, RemoteRead, RemoteWrite } from './workloads/prometheus/remote';
+export { ScraperWorkload } from './workloads/prometheus/scraper-workload';
+export type { EnforcedLimits, EnforcementExemption, ScrapeClass } from './workloads/prometheus/tenancy';
 
 export { Checks } from './core/synth/checks';
 export { type Finding, Severity } from './core/synth/finding';
@@ -29,4 +42,4 @@ export { type ServiceEndpoint, ServiceMonitor, type ServiceMonitorProps } from '
 
 export { SidecarLogLevel, type SidecarOptions } from './workloads/sidecar';
 
-export type { AlertOverride } from './stack/alerts/override';
+export { type AlertOverride } from './stack/alerts/override';
