@@ -9,7 +9,8 @@ export interface Availability {
   readonly stableSince?: string;
 }
 
-/** The first release that our tables do not describe. */
+/** The last release that our tables describe, and the one after it. */
+export const NEWEST_KNOWN_VERSION = '3.14.0';
 const FIRST_UNKNOWN_VERSION = '3.15.0';
 
 /** What one Prometheus, with its flags, understands in a rule file. */

@@ -1,3 +1,4 @@
+import { showValue } from '../../model/json';
 import type { Dialect } from './dialect';
 import { attempt, Fault } from './fault';
 import { quoteString } from './literals';
@@ -28,7 +29,7 @@ export function confineExpression(source: string, expression: Expression, label:
   const edits = expression.selectors.map(({ metric = '', matchers, start, end }) => {
     const overruled = matchers.find((matcher) => matcher.name === label.name && !matches(matcher, label.value));
     if (overruled && warnings.length === 0) {
-      const reason = `${overruled.text} is replaced by ${enforced}, which Prometheus enforces; remove it`;
+      const reason = `the matcher for ${showValue(overruled.value)} is replaced by ${enforced}, which Prometheus enforces; remove it`;
       warnings.push(new Fault('rule-label-enforced', reason, start));
     }
     const kept = matchers.filter(({ name }) => name !== label.name).map(({ text }) => text);

@@ -1,5 +1,7 @@
+import type { Duration } from 'cdk8s';
+import { templateError } from '../../compiler/rules';
 import { formatDuration } from '../../model/duration';
-import { ownValue, showValue } from '../../model/json';
+import { childPath, ownValue, showValue } from '../../model/json';
 import { nearestName } from '../../model/suggest';
 import type { Rule, RuleGroup } from '../../model/types';
 import { ALERT_COMPONENTS, ALERTS, type AlertComponent } from './components';
@@ -52,7 +54,7 @@ export class AlertCatalog {
     if (severity === '') return '.severity: it is empty; give one such as "warning"';
     if (Object.hasOwn(labels, 'severity')) return '.labels.severity: set "severity" beside "labels" instead';
     if (duration && !Number.isInteger(millisOf(duration))) return '.duration: give whole milliseconds';
-    return threshold === undefined ? undefined : thresholdFault(alert, threshold);
+    return (threshold === undefined ? undefined : thresholdFault(alert, threshold)) ?? textFault(override);
   }
 }
 
@@ -79,7 +81,17 @@ function thresholdFault(alert: AlertDefinition, threshold: number): string | und
   return `.threshold: ${showValue(threshold)} is out of range; give ${range} (the default is ${usual})`;
 }
 
-function millisOf(duration: NonNullable<AlertOverride['duration']>): number {
+function textFault({ labels = {}, annotations = {} }: AlertOverride): string | undefined {
+  for (const [field, texts] of Object.entries({ labels, annotations })) {
+    for (const [name, text] of Object.entries(texts)) {
+      const fault = typeof text === 'string' ? templateError(text) : `${showValue(text)} is no text; give a string`;
+      if (fault) return `.${childPath(field, name)}: ${fault}`;
+    }
+  }
+  return undefined;
+}
+
+function millisOf(duration: Duration): number {
   return duration.toMilliseconds({ integral: false });
 }
 

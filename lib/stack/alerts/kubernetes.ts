@@ -11,7 +11,7 @@ function percentOf(part: string, whole: string): string {
 
 /** Components start in no fixed order and fail each other's requests meanwhile. */
 function scrapedForAWhile(job: string): string {
-  return `and on () up{job="${job}"} offset 5m`;
+  return `and on () up{job="${job}"} offset 10m`;
 }
 
 export const KUBELET_ALERTS: readonly AlertDefinition[] = [

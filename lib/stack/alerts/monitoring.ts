@@ -77,9 +77,10 @@ export const PROMETHEUS_ALERTS: readonly AlertDefinition[] = [
     severity: 'critical',
     duration: '15m',
     threshold: [300, 'seconds'],
-    // The timestamp is 0 until the first sample is sent.
+    // The timestamp is 0 until a sample is sent, and stands still where the relabelings let nothing through.
     expression: `max by (${REPLICA}, remote_name) (
         time() - prometheus_remote_storage_queue_highest_sent_timestamp_seconds{${SERVER_OR_AGENT}}
+        and prometheus_remote_storage_samples_pending{${SERVER_OR_AGENT}} > 0
       ) > THRESHOLD
       unless on (${REPLICA}) time() - process_start_time_seconds{${SERVER_OR_AGENT}} < 300`,
     summary: "Check the receiver and Prometheus's log; samples that wait about two hours are lost.",
