@@ -1,3 +1,6 @@
+export * from '../../support/needs';
+export * from './certificates';
+export * from './charts';
 export * from './crds';
 export * from './eventually';
 export * from './exporter';
@@ -6,4 +9,3 @@ export * from './kubectl';
 export * from './namespaces';
 export * from './pods';
 export * from './prometheus-api';
-export * from '../../support/needs';

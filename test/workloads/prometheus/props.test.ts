@@ -1,0 +1,112 @@
+import { Duration, JsonPatch, Size } from 'cdk8s';
+import {
+  MonitorKind,
+  Namespaces,
+  PermissionScope,
+  Prometheus,
+  PrometheusAgent,
+  PrometheusNodeAgent,
+  type PrometheusProps,
+  Relabel,
+} from '../../../lib';
+import { Manifests } from '../../support/manifests';
+
+const remoteWrite = [{ url: 'https://metrics.example.com/push' }];
+const synth = (props: any, Workload: any = Prometheus) => Manifests.of((chart) => new Workload(chart, 'main', props));
+const argsOf = (props: any, Workload?: any): string[] =>
+  synth(props, Workload).one('StatefulSet').spec.template.spec.containers[0].args;
+
+test.each<[PrometheusProps, RegExp]>([
+  [{ name: 'Main' }, /name: "Main" is not a valid name/],
+  [{ version: 'latest' }, /version: "latest" is not a version/],
+  [{ version: '2.45.0' }, /version: "2.45.0" is too old; use 2.53/],
+  [{ shards: 0 }, /shards: got 0; give a whole number, 1 or more/],
+  [{ replicas: 1.5 }, /replicas: got 1.5/],
+  [{ scrapeInterval: Duration.seconds(5), scrapeTimeout: Duration.seconds(10) }, /scrapeTimeout: .*10s/],
+  [{ remoteWrite: [{ url: 'metrics.example.com' }] }, /remoteWrite\[0\]\.url: .*metrics.example.com/],
+  [
+    { remoteWrite: [{ ...remoteWrite[0], relabelings: [Relabel.dropMetrics('(')] }] },
+    /remoteWrite\[0\]\.relabelings\[0\]\.regex/,
+  ],
+  [{ remoteWrite: [{ ...remoteWrite[0], additionalSettings: { sigV4: {} } }] }, /remoteWrite\[0\].*sigv4/],
+  [{ additionalSettings: { scrapeProtocol: [] } }, /additionalSettings.scrapeProtocol: .*did you mean scrapeProtocols/],
+  [{ additionalSettings: { ruleSelector: {} } }, /additionalSettings.ruleSelector: a prop sets this field/],
+  [
+    { additionalSettings: { listenLocal: true } },
+    /additionalSettings.listenLocal: this is no field of the configuration/,
+  ],
+  [{ externalLabels: { region: undefined as any } }, /externalLabels.region: got undefined/],
+  [{ monitorLabels: { team: undefined as any } }, /monitorLabels.team: got undefined/],
+  [{ monitorLabels: { team: 'a b' } }, /monitorLabels: .*a b/],
+  [{ permissionScope: PermissionScope.NAMESPACES }, /permissionScope: NAMESPACES needs a list/],
+  [{ secretNamespaces: Namespaces.labelled({ a: 'b' }) }, /secretNamespaces: a permission cannot follow labels/],
+  [{ extraArgs: ['--storage.tsdb.retention.time=9d'] }, /extraArgs\[0\]: .* use retention/],
+  [{ extraArgs: ['--no-web.enable-lifecycle'] }, /extraArgs\[0\]: .* clashes with a flag that we set/],
+  [{ extraArgs: ['--log.level', 'debug'] }, /extraArgs\[1\]: "debug" is not a flag; write it as --name=value/],
+  [{ externalUrl: 'prometheus.example.com' }, /externalUrl: .* is not a URL/],
+  [{ portName: 'sidecar' }, /portName: "sidecar" cannot name the port/],
+  [
+    { podLabels: { 'app.kubernetes.io/name': 'x' } },
+    /podLabels: app.kubernetes.io\/name is one of the labels that select/,
+  ],
+  [{ containers: [{ name: 'promethus' }] }, /containers: "promethus" has no image; .*\(prometheus, sidecar\)/],
+  [{ volumes: [{ name: 'generated', emptyDir: {} }] }, /volumes: the pod has a volume "generated" already/],
+  [{ alertRelabelings: [Relabel.constant('a', 'b')] }, /alertRelabelings: no alert is sent anywhere/],
+])('%j is refused with its prop and a remedy', (props, message) => {
+  expect(() => synth(props)).toThrow(new RegExp(`^chart/main: ${message.source}`));
+});
+
+test('an agent needs a store, and takes no setting of a server', () => {
+  expect(() => synth({ remoteWrite: [] }, PrometheusAgent)).toThrow('remoteWrite: an agent keeps nothing');
+  expect(() => synth({ remoteWrite, retention: Duration.days(1) }, PrometheusAgent)).toThrow(
+    'retention: an agent neither',
+  );
+  expect(() => synth({ remoteWrite, monitorKinds: [MonitorKind.PROMETHEUS_RULE] }, PrometheusAgent)).toThrow(
+    'monitorKinds',
+  );
+  expect(() => synth({ remoteWrite, shards: 2 }, PrometheusNodeAgent)).toThrow(
+    'shards: a node agent is one pod a node',
+  );
+});
+
+test('flags follow the version', () => {
+  const otlp = { enableOtlpReceiver: true, remoteWrite };
+  expect(argsOf({ ...otlp, version: '2.53.3' }, PrometheusAgent)).toContain(
+    '--enable-feature=agent,otlp-write-receiver',
+  );
+  expect(argsOf(otlp, PrometheusAgent)).toEqual(expect.arrayContaining(['--agent', '--web.enable-otlp-receiver']));
+  expect(argsOf({ image: 'example.com/prometheus:v2.55.1' }).join()).toContain('--web.console.templates');
+
+  const retention = (props: PrometheusProps) => argsOf(props).filter((flag) => flag.includes('retention'));
+  expect(retention({})).toEqual(['--storage.tsdb.retention.time=24h']);
+  expect(retention({ retentionSize: Size.gibibytes(1.5) })).toEqual(['--storage.tsdb.retention.size=1536MiB']);
+  expect(retention({ version: '3.11.0', retention: Duration.days(9) })).toEqual([]);
+});
+
+test('a mirror takes every image that we choose, and none that the user names', () => {
+  const images = (props: PrometheusProps) => {
+    const { spec } = synth({ imageRegistry: 'mirror.example.com/cache', thanos: {}, ...props }).one('StatefulSet').spec
+      .template;
+    return [...spec.initContainers, ...spec.containers].map(({ image }) => image.split(':')[0]);
+  };
+  const mirrored = ['library/node', 'prometheus/prometheus', 'library/node', 'thanos/thanos'];
+  expect(images({})).toEqual(mirrored.map((path) => `mirror.example.com/cache/${path}`));
+  expect(images({ image: 'example.com/mine' })[1]).toBe('example.com/mine');
+});
+
+test('a JSON patch reaches the YAML', () => {
+  const manifests = Manifests.of((chart) =>
+    new Prometheus(chart, 'main').apiObjects[0].addJsonPatch(JsonPatch.add('/spec/template/spec/hostUsers', false)),
+  );
+  expect(manifests.one('StatefulSet').spec.template.spec.hostUsers).toBe(false);
+});
+
+test('stored attributes are checked', () => {
+  const load = (attributes: object) => () =>
+    Manifests.of((chart) => Prometheus.fromAttributes(chart, 'p', { name: 'a', namespace: 'b', ...attributes }));
+  expect(load({ futureField: 1, settings: { futureSetting: 1 } })().all).toEqual([]);
+  expect(load({ formatVersion: 2 })).toThrow('upgrade cdk8s-prometheus');
+  expect(load({ kind: 'agent' })).toThrow('use PrometheusAgent.fromAttributes');
+  expect(load({ namespace: undefined })).toThrow('namespace: got undefined');
+  expect(load({ discoveryRole: 'Slices' })).toThrow('discoveryRole: "Slices" is unknown');
+});
