@@ -1,0 +1,101 @@
+import type { ApiObject } from 'cdk8s';
+import { Construct } from 'constructs';
+import { refuse } from '../../core/errors';
+import { isJsonObject } from '../../model/json';
+import { nearestName } from '../../model/suggest';
+import type { IProber } from '../../monitors/prober';
+import { deployment, flags, networkPolicy, type PodOptions, service, serviceAccount } from '../../workloads/pod';
+import { Monitoring, type MonitoringOptions } from '../monitoring';
+import { configVolume, httpProbes, partIdentity } from '../part';
+
+const HTTP = { name: 'http', port: 9115 };
+const CONFIG_DIR = '/etc/blackbox-exporter/config';
+const PROBERS = ['dns', 'grpc', 'http', 'icmp', 'tcp', 'unix', 'websocket'];
+
+// The exporter prefers IPv6, which most pods cannot reach. It still falls back to it.
+const IPV4_FIRST = { preferred_ip_protocol: 'ip4' };
+const MODULES = {
+  http_2xx: { prober: 'http', http: IPV4_FIRST },
+  http_post_2xx: { prober: 'http', http: { ...IPV4_FIRST, method: 'POST' } },
+  tcp_connect: { prober: 'tcp', tcp: IPV4_FIRST },
+  tls_connect: { prober: 'tcp', tcp: { ...IPV4_FIRST, tls: true } },
+};
+/** Lets any user send pings, with no capability. Pod Security `restricted` allows it. */
+const PING = { sysctls: [{ name: 'net.ipv4.ping_group_range', value: '0 2147483647' }] };
+
+/** What the blackbox exporter can probe, and how it runs. */
+export interface BlackboxExporterProps extends PodOptions, MonitoringOptions {
+  /**
+   * More modules, by name, in the exporter's own format. One with the name of ours replaces it.
+   * @default - `http_2xx`, `http_post_2xx`, `tcp_connect` and `tls_connect`
+   */
+  readonly modules?: { [name: string]: { [field: string]: unknown } };
+}
+
+/** Probes URLs and ports from inside the cluster. Give it to a `Probe` as its `prober`. */
+export class BlackboxExporter extends Construct implements IProber {
+  /** The `host:port` at which Prometheus reaches it. */
+  public readonly address: string;
+  /** Its modules. A Probe that names another fails the synth. */
+  public readonly moduleNames?: string[];
+  /** The Deployment, for patches. */
+  public readonly apiObject: ApiObject;
+
+  constructor(scope: Construct, id: string, props: BlackboxExporterProps = {}) {
+    super(scope, id);
+    const own = Object.entries(props.modules ?? {});
+    for (const [name, module] of own) this.validate(`modules.${name}`, module);
+    const modules = Object.fromEntries(
+      Object.entries({ ...MODULES, ...props.modules }).sort(([a], [b]) => (a < b ? -1 : 1)),
+    );
+    // The kubelet refuses this sysctl in the node's network.
+    const pings = !props.hostNetwork && own.some(([, { prober }]) => prober === 'icmp');
+    const options = { ...props, securityContext: { ...(pings ? PING : {}), ...props.securityContext } };
+    const identity = partIdentity(this, options, 'blackbox-exporter', 'quay.io/prometheus/blackbox-exporter', '0.28.0');
+    this.address = `${identity.name}.${identity.namespace}.svc:${HTTP.port}`;
+    this.moduleNames = Object.keys(modules);
+
+    const account = serviceAccount(identity);
+    const { volume, annotations } = configVolume(identity, { 'config.yml': JSON.stringify({ modules }) });
+    service(identity, [HTTP]);
+    networkPolicy(identity, [HTTP]);
+    const main = {
+      name: 'blackbox-exporter',
+      args: flags({ 'config.file': `${CONFIG_DIR}/config.yml`, 'web.listen-address': `:${HTTP.port}` }),
+      ports: [{ name: HTTP.name, containerPort: HTTP.port }],
+      resources: { requests: { cpu: '10m', memory: '32Mi' } },
+      volumeMounts: [{ name: volume.name, mountPath: CONFIG_DIR, readOnly: true }],
+      ...httpProbes({ port: HTTP.name, path: '/-/healthy' }),
+    };
+    const reservedFlags = { 'config.file': 'modules' };
+    this.apiObject = deployment(identity, {
+      main,
+      reservedFlags,
+      volumes: [volume],
+      annotations,
+      serviceAccount: account.name,
+    });
+
+    const monitoring = new Monitoring(this, identity, props);
+    monitoring.scrapeOwnPods(identity, [{ port: HTTP.name }]);
+    monitoring.addAlerts(['probes']);
+    monitoring.addDashboards('probes');
+  }
+
+  /** One module that it cannot read stops the exporter, and so every probe. */
+  private validate(field: string, module: unknown): void {
+    const { prober, ...settings } = isJsonObject(module) ? module : { prober: undefined };
+    if (typeof prober !== 'string' || !PROBERS.includes(prober)) {
+      refuse(this, `${field}.prober`, `got ${JSON.stringify(prober)}; use one of ${PROBERS.join(', ')}`);
+    }
+    const known = ['timeout', prober];
+    const stray = Object.keys(settings).find((key) => !known.includes(key));
+    if (stray === undefined) return;
+    const nearest = nearestName(stray, known);
+    refuse(
+      this,
+      `${field}.${stray}`,
+      `a ${prober} module has no such field; ${nearest ? `use ${nearest}` : `put its settings under "${prober}"`}`,
+    );
+  }
+}

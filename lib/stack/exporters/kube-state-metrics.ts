@@ -1,0 +1,121 @@
+import type { ApiObject } from 'cdk8s';
+import { Construct } from 'constructs';
+import { refuse } from '../../core/errors';
+import { qualifiedName } from '../../core/names';
+import { DISCOVER } from '../../core/permissions';
+import { allow, grant, type PolicyRule } from '../../core/rbac';
+import { Relabel } from '../../core/relabel';
+import { nearestName } from '../../model/suggest';
+import { deployment, flags, networkPolicy, type PodOptions, service, serviceAccount } from '../../workloads/pod';
+import { Monitoring, type MonitoringOptions } from '../monitoring';
+import { httpProbes, partIdentity } from '../part';
+
+const METRICS_PORT = { name: 'metrics', port: 8080 };
+const TELEMETRY_PORT = { name: 'telemetry', port: 8081 };
+
+/** What it reports, by API group. To list Secrets or ConfigMaps is to read them, so neither is here. */
+const RESOURCES: Readonly<Record<string, readonly string[]>> = {
+  '': [
+    'limitranges',
+    'namespaces',
+    'nodes',
+    'persistentvolumeclaims',
+    'persistentvolumes',
+    'pods',
+    'replicationcontrollers',
+    'resourcequotas',
+    'services',
+  ],
+  'admissionregistration.k8s.io': ['mutatingwebhookconfigurations', 'validatingwebhookconfigurations'],
+  apps: ['daemonsets', 'deployments', 'replicasets', 'statefulsets'],
+  autoscaling: ['horizontalpodautoscalers'],
+  batch: ['cronjobs', 'jobs'],
+  'certificates.k8s.io': ['certificatesigningrequests'],
+  'coordination.k8s.io': ['leases'],
+  'discovery.k8s.io': ['endpointslices'],
+  'networking.k8s.io': ['ingresses', 'networkpolicies'],
+  policy: ['poddisruptionbudgets'],
+  'storage.k8s.io': ['storageclasses', 'volumeattachments'],
+};
+const ALL_RESOURCES = Object.values(RESOURCES).flat().sort();
+
+/** What kube-state-metrics reports, and how it runs. */
+export interface KubeStateMetricsProps extends PodOptions, MonitoringOptions {
+  /**
+   * Resources, in the plural, that it neither reports nor may read.
+   * @default - it reports all of its usual resources but Secrets and ConfigMaps
+   */
+  readonly excludedResources?: string[];
+  /**
+   * For each resource, the Kubernetes labels that its `kube_*_labels` series carries: `{ pods: ['team'] }`.
+   * @default - none
+   */
+  readonly exportedLabels?: { [resource: string]: string[] };
+}
+
+/** The state of workloads, nodes and volumes, as the job `kube-state-metrics`. It cannot read Secrets. */
+export class KubeStateMetrics extends Construct {
+  /** The Deployment, for patches. */
+  public readonly apiObject: ApiObject;
+
+  constructor(scope: Construct, id: string, props: KubeStateMetricsProps = {}) {
+    super(scope, id);
+    const repository = 'registry.k8s.io/kube-state-metrics/kube-state-metrics';
+    const identity = partIdentity(this, props, 'kube-state-metrics', repository, '2.19.1');
+    const { excludedResources = [], exportedLabels = {} } = props;
+    this.demandKnown('excludedResources', excludedResources, [...ALL_RESOURCES, 'configmaps', 'secrets']);
+    const resources = ALL_RESOURCES.filter((resource) => !excludedResources.includes(resource));
+    if (resources.length === 0) refuse(this, 'excludedResources', 'nothing is left to report; keep a resource');
+    this.demandKnown('exportedLabels', Object.keys(exportedLabels), resources);
+    const allowlist = Object.entries(exportedLabels).map(([resource, labels]) => `${resource}=[${labels.join(',')}]`);
+
+    const account = serviceAccount(identity);
+    const name = qualifiedName(account.namespace, account.name);
+    grant(this, 'reader', { name, to: account, rules: rulesFor(resources), metadata: identity.metadata() });
+    service(identity, [METRICS_PORT]);
+    networkPolicy(identity, [METRICS_PORT, TELEMETRY_PORT]);
+    const main = {
+      name: 'kube-state-metrics',
+      args: flags({
+        port: METRICS_PORT.port,
+        'telemetry-port': TELEMETRY_PORT.port,
+        resources: resources.join(','),
+        'metric-labels-allowlist': allowlist.sort().join(',') || undefined,
+      }),
+      ports: [METRICS_PORT, TELEMETRY_PORT].map((port) => ({ name: port.name, containerPort: port.port })),
+      // Its memory follows the number of objects, so any limit would be wrong for some cluster.
+      resources: { requests: { cpu: '10m', memory: '128Mi' } },
+      // Not /livez, which fails with the API server: a restart would only add a full list to its load.
+      ...httpProbes({ port: METRICS_PORT.name, path: '/healthz' }),
+    };
+    const reservedFlags = { resources: 'excludedResources', 'metric-labels-allowlist': 'exportedLabels' };
+    this.apiObject = deployment(identity, { main, reservedFlags, serviceAccount: account.name, mountToken: true });
+
+    const monitoring = new Monitoring(this, identity, props);
+    monitoring.scrapeOwnPods(identity, [
+      // Its samples are about other objects, and must not take on the namespace and pod of the exporter.
+      {
+        port: METRICS_PORT.name,
+        honorLabels: true,
+        relabelings: [Relabel.labelDrop('namespace|pod|container|endpoint')],
+      },
+      { port: TELEMETRY_PORT.name },
+    ]);
+    monitoring.addAlerts(['workloads']);
+    monitoring.addDashboards('cluster', 'namespace', 'pod');
+  }
+
+  private demandKnown(field: string, given: readonly string[], known: readonly string[]): void {
+    const unknown = given.find((resource) => !known.includes(resource));
+    if (unknown === undefined) return;
+    const remedy = nearestName(unknown, known) ?? `one of ${known.join(', ')}`;
+    refuse(this, field, `"${unknown}" is not a resource that it reports; use ${remedy}`);
+  }
+}
+
+function rulesFor(resources: readonly string[]): PolicyRule[] {
+  return Object.entries(RESOURCES).flatMap(([group, members]) => {
+    const wanted = members.filter((resource) => resources.includes(resource));
+    return wanted.length > 0 ? [allow(DISCOVER, group, ...wanted)] : [];
+  });
+}

@@ -1,0 +1,162 @@
+import type { ApiObject } from 'cdk8s';
+import { Construct } from 'constructs';
+import { refuse, refuseProps, wholeNumber } from '../../core/errors';
+import type { IScraper } from '../../core/scraper';
+import { Tls } from '../../core/tls';
+import {
+  type Container,
+  deployment,
+  disruptionBudget,
+  flagName,
+  flags,
+  networkPolicy,
+  type PodOptions,
+  service,
+  serviceAccount,
+} from '../../workloads/pod';
+import { Monitoring } from '../monitoring';
+import { httpProbes, partIdentity, portOf } from '../part';
+import { addonResizer, PRESERVE_RESOURCES } from './addon-resizer';
+import { grantAccess, registerApi } from './api-access';
+import { provisionFor, SERVER_CONTAINER } from './resources';
+import { MetricsServerSizing } from './sizing';
+import { demandSupported, releaseFor } from './version';
+import { verticalAutoscaler } from './vertical-autoscaler';
+
+const TLS_DIR = '/etc/metrics-server/tls';
+
+/** How metrics-server runs. Unlike other workloads, its default namespace is `kube-system`. */
+export interface MetricsServerProps extends PodOptions {
+  /**
+   * The cluster's version, such as `1.34`. It chooses the newest metrics-server that fits.
+   * @default - unknown, so 0.7, which runs on 1.27 and later
+   */
+  readonly kubernetesVersion?: string;
+  /**
+   * Who decides its requests and limits. It cannot be combined with `resources`.
+   * @default MetricsServerSizing.forCluster()
+   */
+  readonly sizing?: MetricsServerSizing;
+  /**
+   * For availability only: each replica scrapes every node.
+   * @default 1
+   */
+  readonly replicas?: number;
+  /**
+   * Accepts any certificate from kubelets. Those of kubeadm are self-signed unless `serverTLSBootstrap` is on.
+   * @default false
+   */
+  readonly kubeletInsecureTls?: boolean;
+  /**
+   * The port that the API server must reach on its pods.
+   * @default - 10250, which firewalls leave open for kubelets; 4443 with `hostNetwork`
+   */
+  readonly port?: number;
+  /**
+   * The name of a Secret whose `tls.crt` and `tls.key` it serves with. It needs `caCertificate`.
+   * @default - it signs its own certificate, which the API server does not check
+   */
+  readonly tlsSecret?: string;
+  /**
+   * The authority behind `tlsSecret`, in PEM.
+   * @default - none
+   */
+  readonly caCertificate?: string;
+  /**
+   * Who scrapes metrics-server's own metrics.
+   * @default - nobody
+   */
+  readonly scrapedBy?: IScraper[];
+}
+
+/** The API behind `kubectl top` and the autoscalers. A cluster has room for one, and many come with it. */
+export class MetricsServer extends Construct {
+  /** The Deployment, for patches. */
+  public readonly apiObject: ApiObject;
+
+  constructor(scope: Construct, id: string, props: MetricsServerProps = {}) {
+    super(scope, id);
+    if (props.sizing) refuseProps(this, props, ['resources'], '`sizing` decides them; give one of the two');
+    if (!props.tlsSecret !== !props.caCertificate)
+      refuse(this, 'tlsSecret', 'give both it and caCertificate, or neither');
+    if (props.caCertificate?.includes('-----BEGIN CERTIFICATE-----') === false) {
+      refuse(this, 'caCertificate', 'it holds no "BEGIN CERTIFICATE"; give the PEM text itself');
+    }
+    const { _choice: sizing } = props.sizing ?? MetricsServerSizing.forCluster();
+    const resizing = sizing.kind === 'resizer';
+    const options = {
+      ...props,
+      namespace: props.namespace ?? 'kube-system',
+      annotations: resizing ? { ...PRESERVE_RESOURCES, ...props.annotations } : props.annotations,
+    };
+    const release = releaseFor(this, props.kubernetesVersion);
+    const identity = partIdentity(
+      this,
+      options,
+      'metrics-server',
+      'registry.k8s.io/metrics-server/metrics-server',
+      release,
+    );
+    demandSupported(this, identity.version, props.kubernetesVersion);
+    const replicas = wholeNumber(this, 'replicas', props.replicas ?? 1, 1);
+    const port = portOf(this, props.port ?? (props.hostNetwork ? 4443 : 10_250));
+    const provision = resizing ? undefined : provisionFor(this, sizing);
+    if (props.sizing) this.demandNoOverride(props);
+
+    const account = serviceAccount(identity);
+    grantAccess(identity, account);
+    const api = service(identity, [{ name: 'https', port: 443 }]);
+    networkPolicy(identity, [{ port }]);
+    disruptionBudget(identity, replicas);
+    const pods = {
+      main: { ...serverContainer(props, port), resources: provision?.resources },
+      reservedFlags: { 'secure-port': 'port', 'kubelet-insecure-tls': 'kubeletInsecureTls' },
+      sidecars: resizing ? [addonResizer(identity, sizing)] : [],
+      volumes: [{ name: 'tls', ...(props.tlsSecret ? { secret: { secretName: props.tlsSecret } } : { emptyDir: {} }) }],
+      serviceAccount: account.name,
+      mountToken: true,
+      replicas,
+      // Outside kube-system, some platforms give this class no quota.
+      spec: identity.namespace === 'kube-system' ? { priorityClassName: 'system-cluster-critical' } : {},
+    };
+    // On a node's network, a new pod may need the port that the old one holds.
+    const strategy = { rollingUpdate: { maxUnavailable: props.hostNetwork ? 1 : 0 } };
+    this.apiObject = deployment(identity, pods, { strategy });
+    if (sizing.kind === 'vpa') verticalAutoscaler(identity, sizing, provision!.limitMib);
+    registerApi(identity, props.caCertificate);
+    if (props.scrapedBy?.length) {
+      const endpoint = { port: 'https', tls: Tls.insecureSkipVerify() };
+      new Monitoring(this, identity, props).scrapeService(identity.name, identity.app, { service: api }, endpoint);
+    }
+  }
+
+  private demandNoOverride({ containers = [] }: MetricsServerProps): void {
+    const index = containers.findIndex(({ name, resources }) => name === SERVER_CONTAINER && resources);
+    if (index >= 0) refuse(this, `containers[${index}].resources`, '`sizing` decides them; give one of the two');
+  }
+}
+
+function serverContainer(
+  { tlsSecret, kubeletInsecureTls, extraArgs = [] }: MetricsServerProps,
+  port: number,
+): Container {
+  const defaults = flags({
+    'kubelet-preferred-address-types': 'InternalIP,ExternalIP,Hostname',
+    'kubelet-use-node-status-port': true,
+    'metric-resolution': '15s',
+  });
+  const certificate = tlsSecret
+    ? { 'tls-cert-file': `${TLS_DIR}/tls.crt`, 'tls-private-key-file': `${TLS_DIR}/tls.key` }
+    : { 'cert-dir': TLS_DIR };
+  const https = { port: 'https', scheme: 'HTTPS' } as const;
+  return {
+    name: SERVER_CONTAINER,
+    args: [
+      ...flags({ 'secure-port': port, 'kubelet-insecure-tls': kubeletInsecureTls, ...certificate }),
+      ...defaults.filter((ours) => !extraArgs.some((theirs) => flagName(theirs) === flagName(ours))),
+    ],
+    ports: [{ name: 'https', containerPort: port }],
+    volumeMounts: [{ name: 'tls', mountPath: TLS_DIR }],
+    ...httpProbes({ ...https, path: '/livez' }, { ...https, path: '/readyz' }),
+  };
+}

@@ -1,0 +1,195 @@
+import { Construct } from 'constructs';
+import { fitName } from '../core/names';
+import { DiscoveryRole } from '../core/permissions';
+import { Relabel } from '../core/relabel';
+import { Alertmanager } from '../workloads/alertmanager';
+import { KubeletEndpoints } from '../workloads/kubelet';
+import type { PodOptions } from '../workloads/pod';
+import { Prometheus, PrometheusAgent, type ScraperWorkload } from '../workloads/prometheus';
+import { ThanosQuery } from '../workloads/thanos';
+import { ControlPlane } from './control-plane';
+import { BlackboxExporter } from './exporters/blackbox-exporter';
+import { KubeStateMetrics } from './exporters/kube-state-metrics';
+import { NodeExporter } from './exporters/node-exporter';
+import { Grafana } from './grafana/grafana';
+import { MetricsServer } from './metrics-server/metrics-server';
+import { Monitoring, type MonitoringOptions } from './monitoring';
+import { emitNamespace } from './namespaces';
+import { Platform } from './platform';
+import { over, StackPlan } from './stack-plan';
+import { type MonitoringStackProps, StackPart } from './stack-props';
+import { dataSourcesOf, scraperProps } from './stack-scraper';
+
+/** OpenShift's own node-exporter has 9100. No constraint would assign a user to a pod that may mount the node. */
+const ON_OPENSHIFT = { port: 9190, securityContextConstraints: 'privileged', assignedUserIds: false };
+/** k3s is one process, so each of its kubelets repeats the control plane's series. */
+const REPEATED_BY_K3S = '(apiserver|apiextensions|etcd|scheduler)_.+';
+
+/** A whole cluster monitored: Prometheus, Alertmanager, exporters, alerts, Grafana and dashboards, in one apply. */
+export class MonitoringStack extends Construct {
+  /** The namespace that it runs in. */
+  public readonly namespace: string;
+  /** The server or the agent, for `scrapedBy` and `embed`. */
+  public readonly scraper: ScraperWorkload;
+  /** The server, unless the stack has an agent. */
+  public readonly prometheus?: Prometheus;
+  /** Thanos Query, where it is on. */
+  public readonly thanosQuery?: ThanosQuery;
+  /** Alertmanager, unless it is left out. */
+  public readonly alertmanager?: Alertmanager;
+  /** The kubelets' job, unless it is left out. */
+  public readonly kubelets?: KubeletEndpoints;
+  /** The control plane's jobs, unless they are left out. */
+  public readonly controlPlane?: ControlPlane;
+  /** node-exporter, unless it is left out. */
+  public readonly nodeExporter?: NodeExporter;
+  /** kube-state-metrics, unless it is left out. */
+  public readonly kubeStateMetrics?: KubeStateMetrics;
+  /** The `prober` for Probes, unless it is left out. */
+  public readonly blackboxExporter?: BlackboxExporter;
+  /** Grafana, unless it is left out. */
+  public readonly grafana?: Grafana;
+  /** metrics-server, where it is on. */
+  public readonly metricsServer?: MetricsServer;
+
+  private readonly plan: StackPlan;
+
+  constructor(scope: Construct, id: string, props: MonitoringStackProps = {}) {
+    super(scope, id);
+    const plan = (this.plan = new StackPlan(this, props));
+    const { name, namespace, pods, platform } = plan;
+    this.namespace = namespace;
+    if (plan.has(StackPart.NAMESPACES)) this.emitNamespaces();
+
+    if (plan.has(StackPart.ALERTMANAGER)) {
+      this.alertmanager = new Alertmanager(
+        this,
+        'alertmanager',
+        over({ ...pods, managedBy: props.managedBy }, props.alertmanager),
+      );
+    }
+    this.scraper = props.agent
+      ? new PrometheusAgent(this, 'agent', scraperProps(this, plan, 'agent', props.agent))
+      : (this.prometheus = this.server());
+    const scrapedBy = [this.scraper];
+    if (this.prometheus?.attributes.thanos) {
+      const query = over({ ...pods, prometheuses: [this.prometheus], scrapedBy }, props.thanosQuery);
+      this.thanosQuery = new ThanosQuery(this, 'thanos-query', query);
+    }
+    const own = { scrapedBy, alerts: plan.overridesFor(plan.ownAlerts), dashboards: plan.has(StackPart.DASHBOARDS) };
+    const monitoring = new Monitoring(this, { name, namespace }, own);
+    monitoring.addAlerts(plan.ownAlerts);
+    monitoring.addDashboards('stack');
+
+    if (plan.has(StackPart.KUBELETS)) this.kubelets = this.kubeletEndpoints();
+    if (plan.has(StackPart.CONTROL_PLANE)) {
+      const alerts = plan.overridesFor(plan.alertsOf(StackPart.CONTROL_PLANE));
+      const shared = { name: fitName(`control-plane-${name}`), platform, scrapedBy, alerts };
+      this.controlPlane = new ControlPlane(this, 'control-plane', { ...props.controlPlane, ...shared });
+    }
+    if (plan.has(StackPart.NODE_EXPORTER)) {
+      const placed = { namespace: this.nodeNamespace, ...(platform === Platform.OPENSHIFT ? ON_OPENSHIFT : {}) };
+      this.nodeExporter = new NodeExporter(
+        this,
+        'node-exporter',
+        this.exporter(StackPart.NODE_EXPORTER, over(placed, props.nodeExporter)),
+      );
+    }
+    if (plan.has(StackPart.KUBE_STATE_METRICS)) {
+      this.kubeStateMetrics = new KubeStateMetrics(
+        this,
+        'kube-state-metrics',
+        this.exporter(StackPart.KUBE_STATE_METRICS, props.kubeStateMetrics),
+      );
+    }
+    if (plan.has(StackPart.BLACKBOX_EXPORTER)) {
+      this.blackboxExporter = new BlackboxExporter(
+        this,
+        'blackbox-exporter',
+        this.exporter(StackPart.BLACKBOX_EXPORTER, props.blackboxExporter),
+      );
+    }
+    if (plan.has(StackPart.GRAFANA)) {
+      const { namespaces, sidecar } = props.agent ?? props.prometheus ?? {};
+      const shared = {
+        ...pods,
+        scrapedBy,
+        namespaces,
+        sidecar: { image: sidecar?.image, prebuiltImage: sidecar?.prebuiltImage },
+      };
+      this.grafana = new Grafana(this, 'grafana', {
+        ...over(shared, props.grafana),
+        dataSources: dataSourcesOf(this, plan, this),
+      });
+    }
+    if (props.metricsServer) {
+      const shared = { ...pods, namespace: undefined, scrapedBy };
+      this.metricsServer = new MetricsServer(this, 'metrics-server', over(shared, props.metricsServer));
+    }
+  }
+
+  private get nodeNamespace(): string {
+    return this.plan.props.nodeExporter?.namespace ?? fitName(`${this.namespace}-node-exporter`);
+  }
+
+  private emitNamespaces(): void {
+    const { props } = this.plan;
+    const { prometheus, agent, thanosQuery, alertmanager, kubeStateMetrics, blackboxExporter, grafana } = props;
+    const nodeExporter = this.plan.has(StackPart.NODE_EXPORTER)
+      ? { namespace: this.nodeNamespace, hostNetwork: true }
+      : undefined;
+    const parts: (PodOptions | undefined)[] = [
+      prometheus,
+      agent,
+      thanosQuery,
+      alertmanager,
+      kubeStateMetrics,
+      blackboxExporter,
+      grafana,
+      nodeExporter,
+    ];
+    const onHost = parts.some((part) => part?.hostNetwork && (part.namespace ?? this.namespace) === this.namespace);
+    // The operator finds the stack's monitors only in a namespace that it selects.
+    const labels = (agent ?? prometheus)?.namespaces?._attributes.labels;
+    emitNamespace(this, this.namespace, onHost ? 'privileged' : 'restricted', labels);
+    if (nodeExporter && props.nodeExporter?.namespace === undefined)
+      emitNamespace(this, this.nodeNamespace, 'privileged');
+  }
+
+  private server(): Prometheus {
+    const { prometheus = {}, thanosQuery } = this.plan.props;
+    const alertmanagers = [...(this.alertmanager ? [this.alertmanager] : []), ...(prometheus.alertmanagers ?? [])];
+    const given = { ...prometheus, alertmanagers, thanos: prometheus.thanos ?? (thanosQuery && {}) };
+    return new Prometheus(this, 'prometheus', scraperProps(this, this.plan, 'prometheus', given));
+  }
+
+  private kubeletEndpoints(): KubeletEndpoints {
+    const { name, pods, platform, props } = this.plan;
+    const { writer, metricRelabelings = [] } = props.kubelets ?? {};
+    const { imageRegistry, imagePullSecrets, assignedUserIds } = pods;
+    const shared = { name: `kubelet-${name}`, namespace: this.scraper.namespace };
+    const placed = writer ? { ...shared, scrapedBy: [this.scraper] } : { ...shared, runIn: this.scraper };
+    const kubelets = new KubeletEndpoints(this, 'kubelets', {
+      ...over(
+        { ...placed, legacyEndpoints: this.scraper.attributes.discoveryRole === DiscoveryRole.ENDPOINTS || undefined },
+        props.kubelets,
+      ),
+      writer: writer && over({ imageRegistry, imagePullSecrets, assignedUserIds }, writer),
+      metricRelabelings: [
+        ...(platform === Platform.K3S ? [Relabel.dropMetrics(REPEATED_BY_K3S)] : []),
+        ...metricRelabelings,
+      ],
+    });
+    this.scraper.embed(kubelets.monitor);
+    return kubelets;
+  }
+
+  private exporter<Props extends PodOptions & MonitoringOptions>(part: StackPart, given: Props | undefined): Props {
+    const { plan } = this;
+    return {
+      ...over({ ...plan.pods, dashboards: plan.has(StackPart.DASHBOARDS) }, given),
+      scrapedBy: [this.scraper, ...(given?.scrapedBy ?? [])],
+      alerts: { ...plan.overridesFor(plan.alertsOf(part)), ...given?.alerts },
+    };
+  }
+}

@@ -1,0 +1,131 @@
+import type { Construct } from 'constructs';
+import { Auth } from '../core/auth';
+import { refuse } from '../core/errors';
+import { fitName, qualifiedName } from '../core/names';
+import { Namespaces } from '../core/namespaces';
+import { grant } from '../core/rbac';
+import type { IMonitor, IScraper } from '../core/scraper';
+import { type PodEndpoint, PodMonitor } from '../monitors/pod-monitor';
+import { PrometheusRule } from '../monitors/prometheus-rule';
+import { type ServiceEndpoint, ServiceMonitor, type ServiceMonitorProps } from '../monitors/service-monitor';
+import type { Identity, Labels } from '../workloads/pod';
+import { ScraperWorkload } from '../workloads/prometheus';
+import { AlertCatalog, type AlertComponent, type AlertOverride } from './alerts';
+import { GrafanaDashboard } from './grafana/dashboard';
+import { type DashboardName, DASHBOARDS } from './grafana/dashboards.generated';
+
+const DASHBOARD_FOLDER = 'Cluster';
+
+/** The monitor, alerts and dashboards that come with an exporter. */
+export interface MonitoringOptions {
+  /**
+   * Who scrapes it. The monitor, alerts and dashboards go to the first one's namespace. A standalone Prometheus of
+   * this app embeds the monitor and alerts, which then need no CRD.
+   * @default - they are objects in the exporter's namespace, for whichever Prometheus selects them
+   */
+  readonly scrapedBy?: IScraper[];
+  /**
+   * Changes to its alerts, by name.
+   * @default - none
+   */
+  readonly alerts?: { [name: string]: AlertOverride };
+  /**
+   * Whether to emit its dashboards.
+   * @default true
+   */
+  readonly dashboards?: boolean;
+}
+
+export interface Pods {
+  readonly namespace: string;
+  readonly selector: Labels;
+}
+
+/** Emits, beneath one part, what has it scraped, alerted on and shown. */
+export class Monitoring {
+  private readonly name: string;
+  private readonly namespace: string;
+  private readonly scrapers: readonly IScraper[];
+
+  constructor(
+    private readonly part: Construct,
+    owner: { readonly name: string; readonly namespace: string },
+    private readonly options: MonitoringOptions,
+  ) {
+    this.scrapers = options.scrapedBy ?? [];
+    this.name = owner.name;
+    this.namespace = this.scrapers[0]?.namespace ?? owner.namespace;
+  }
+
+  /** Scrapes a workload of ours, with its program's name as the `job` label. */
+  public scrapeOwnPods(identity: Identity, endpoints: PodEndpoint[]): void {
+    this.scrapePods(this.name, identity.app, identity, endpoints);
+  }
+
+  public scrapePods(name: string, jobName: string, pods: Pods, endpoints: PodEndpoint[]): void {
+    const targets = { selector: { matchLabels: pods.selector }, targetNamespaces: Namespaces.named(pods.namespace) };
+    this.embed(
+      new PodMonitor(this.part, `${jobName}-monitor`, { ...this.common(name), ...targets, jobName, endpoints }),
+    );
+  }
+
+  /** With `tls`, Prometheus presents its token, and is allowed to get `/metrics` with it. */
+  public scrapeService(
+    name: string,
+    jobName: string,
+    targets: Pick<ServiceMonitorProps, 'service' | 'selector' | 'targetNamespaces'>,
+    endpoint: ServiceEndpoint,
+  ): void {
+    const endpoints = [{ ...endpoint, auth: endpoint.tls && Auth.serviceAccountToken() }];
+    this.embed(
+      new ServiceMonitor(this.part, `${jobName}-monitor`, { ...this.common(name), ...targets, jobName, endpoints }),
+    );
+    if (endpoint.tls) this.scrapers.forEach((scraper) => this.allowMetricsPath(scraper));
+  }
+
+  /** @param defaults Overrides that hold unless the user gives one of that name. */
+  public addAlerts(components: readonly AlertComponent[], defaults: Record<string, AlertOverride> = {}): void {
+    const { alerts = {} } = this.options;
+    const servers = this.scrapers.filter((scraper) => scraper._describe().scraper.kind === 'server');
+    if (servers.length === 0 && this.scrapers.length > 0) {
+      const [name] = Object.keys(alerts);
+      if (name) refuse(this.part, `alerts.${name}`, 'an agent evaluates no rules; leave it out');
+      return;
+    }
+    const shards = Math.max(1, ...servers.map((server) => server._describe().scraper.spec.shards ?? 1));
+    const rawGroups = new AlertCatalog(this.part.node.path, { ...defaults, ...alerts }, components, shards).groups(
+      ...components,
+    );
+    if (rawGroups.length === 0) return;
+    const props = {
+      ...this.common(this.name),
+      scrapedBy: servers,
+      rawGroups: rawGroups.map((group) => ({ ...group })),
+    };
+    this.embed(new PrometheusRule(this.part, 'alerts', props), servers);
+  }
+
+  public addDashboards(...names: DashboardName[]): void {
+    if (this.options.dashboards === false) return;
+    for (const name of names) {
+      const props = { name: fitName(`${this.name}-${name}`), namespace: this.namespace, folder: DASHBOARD_FOLDER };
+      new GrafanaDashboard(this.part, `${name}-dashboard`, { ...props, json: DASHBOARDS[name] });
+    }
+  }
+
+  private common(name: string): { name: string; namespace: string; scrapedBy: IScraper[] } {
+    return { name, namespace: this.namespace, scrapedBy: [...this.scrapers] };
+  }
+
+  private embed(monitor: IMonitor, scrapers = this.scrapers): void {
+    for (const scraper of scrapers) if (scraper instanceof ScraperWorkload) scraper.embed(monitor);
+  }
+
+  private allowMetricsPath(scraper: IScraper): void {
+    const to = scraper._describe().scrapeAccount;
+    const id = `metrics:${to.namespace}:${to.name}`;
+    if (this.part.node.tryFindChild(id)) return;
+    const rules = [{ nonResourceURLs: ['/metrics'], verbs: ['get'] }];
+    grant(this.part, id, { name: qualifiedName(to.namespace, `${to.name}:${this.name}`), to, rules });
+  }
+}

@@ -1,0 +1,135 @@
+import type { IPrometheusOperator } from '../core/operator';
+import type { AlertmanagerProps } from '../workloads/alertmanager';
+import type { KubeletEndpointsProps } from '../workloads/kubelet';
+import type { PrometheusAgentProps, PrometheusProps } from '../workloads/prometheus';
+import type { PodOptions } from '../workloads/pod';
+import type { AlertOverride } from './alerts';
+import type { ControlPlaneOptions } from './control-plane';
+import type { BlackboxExporterProps } from './exporters/blackbox-exporter';
+import type { KubeStateMetricsProps } from './exporters/kube-state-metrics';
+import type { NodeExporterProps } from './exporters/node-exporter';
+import type { GrafanaProps } from './grafana/options';
+import type { MetricsServerProps } from './metrics-server/metrics-server';
+import type { Platform } from './platform';
+
+/** What a stack can do without. A part takes its jobs, alerts and dashboards with it. */
+export enum StackPart {
+  /** Alerts then go only to `prometheus.alertmanagers`. */
+  ALERTMANAGER = 'alertmanager',
+  /** The kubelets and cAdvisor. */
+  KUBELETS = 'kubelets',
+  /** The API server, CoreDNS and the rest of the control plane. */
+  CONTROL_PLANE = 'controlPlane',
+  /** node-exporter and its namespace. */
+  NODE_EXPORTER = 'nodeExporter',
+  /** kube-state-metrics. */
+  KUBE_STATE_METRICS = 'kubeStateMetrics',
+  /** The blackbox exporter. */
+  BLACKBOX_EXPORTER = 'blackboxExporter',
+  /** Grafana. The dashboards stay, for a Grafana that runs elsewhere. */
+  GRAFANA = 'grafana',
+  /** Our dashboards. */
+  DASHBOARDS = 'dashboards',
+  /** The Namespace objects, where something else makes them. */
+  NAMESPACES = 'namespaces',
+}
+
+/** What a stack holds. The props of a part are merged over what the stack gives it. */
+export interface MonitoringStackProps {
+  /**
+   * The `name` of every part, as in `prometheus-<name>`.
+   * @default - the construct's id
+   */
+  readonly name?: string;
+  /**
+   * Where it runs. node-exporter runs in `<namespace>-node-exporter`.
+   * @default - the chart's namespace, else `monitoring`
+   */
+  readonly namespace?: string;
+  /**
+   * What the cluster runs on.
+   * @default Platform.GENERIC
+   */
+  readonly platform?: Platform;
+  /**
+   * Parts to leave out.
+   * @default - none
+   */
+  readonly without?: StackPart[];
+  /**
+   * Changes to alerts, by name.
+   * @default - none
+   */
+  readonly alerts?: { [name: string]: AlertOverride };
+  /**
+   * The operator that runs Prometheus and Alertmanager.
+   * @default - they are standalone
+   */
+  readonly managedBy?: IPrometheusOperator;
+  /**
+   * A mirror that replaces the registry of every image, such as `mirror.example.com/cache`.
+   * @default - each image's own registry
+   */
+  readonly imageRegistry?: string;
+  /**
+   * The names of Secrets with registry credentials. Each namespace that has pods needs them.
+   * @default - none
+   */
+  readonly imagePullSecrets?: string[];
+
+  /**
+   * The server.
+   * @default - one replica, with its data on the node's disk
+   */
+  readonly prometheus?: PrometheusProps;
+  /**
+   * An agent in place of the server. There are then no alerts, no Alertmanager and, unless it is given, no Grafana.
+   * @default - a server
+   */
+  readonly agent?: PrometheusAgentProps;
+  /**
+   * Thanos Query, which joins replicas and shards for Grafana. `{}` turns it and the Thanos sidecar on.
+   * @default - on where `prometheus.thanos` is given
+   */
+  readonly thanosQuery?: PodOptions;
+  /**
+   * Who is notified.
+   * @default - nobody
+   */
+  readonly alertmanager?: AlertmanagerProps;
+  /**
+   * How kubelets are found and scraped.
+   * @default - by the sidecar of Prometheus, or by the operator
+   */
+  readonly kubelets?: KubeletEndpointsProps;
+  /**
+   * Which of Kubernetes's own programs are scraped.
+   * @default - the platform decides
+   */
+  readonly controlPlane?: ControlPlaneOptions;
+  /**
+   * node-exporter.
+   * @default - on port 9100 of every Linux node
+   */
+  readonly nodeExporter?: NodeExporterProps;
+  /**
+   * kube-state-metrics.
+   * @default - all of its usual resources but Secrets and ConfigMaps
+   */
+  readonly kubeStateMetrics?: KubeStateMetricsProps;
+  /**
+   * The blackbox exporter.
+   * @default - modules for HTTP, TCP and TLS
+   */
+  readonly blackboxExporter?: BlackboxExporterProps;
+  /**
+   * Grafana. Its `dataSources` come after the stack's, and one with the same name replaces the stack's.
+   * @default - view-only, with dashboards from the namespaces that Prometheus takes monitors from
+   */
+  readonly grafana?: GrafanaProps;
+  /**
+   * metrics-server. `{}` turns it on.
+   * @default - none, since many clusters have one
+   */
+  readonly metricsServer?: MetricsServerProps;
+}
