@@ -42,4 +42,24 @@ export { type ServiceEndpoint, ServiceMonitor, type ServiceMonitorProps } from '
 
 export { SidecarLogLevel, type SidecarOptions } from './workloads/sidecar';
 
+export { ControlPlane, type ControlPlaneOptions, type ControlPlaneProps } from './stack/control-plane';
+export { BlackboxExporter, type BlackboxExporterProps } from './stack/exporters/blackbox-exporter';
+export { KubeStateMetrics, type KubeStateMetricsProps } from './stack/exporters/kube-state-metrics';
+export { NodeExporter, type NodeExporterProps } from './stack/exporters/node-exporter';
+export { GrafanaDashboard, type GrafanaDashboardProps } from './stack/grafana/dashboard';
+export { Grafana } from './stack/grafana/grafana';
+export type { GrafanaDataSource, GrafanaProps } from './stack/grafana/options';
+export { MetricsServer, type MetricsServerProps } from './stack/metrics-server/metrics-server';
+export {
+  type AddonResizerOptions,
+  type ClusterSizeOptions,
+  MetricsServerSizing,
+  ResizerScaling,
+  type VerticalAutoscalerOptions,
+} from './stack/metrics-server/sizing';
+export type { MonitoringOptions } from './stack/monitoring';
+export { MonitoringStack } from './stack/monitoring-stack';
+export { Platform } from './stack/platform';
+export { type MonitoringStackProps, StackPart } from './stack/stack-props';
+
 export { type AlertOverride } from './stack/alerts/override';
