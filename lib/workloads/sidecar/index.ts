@@ -1,2 +1,2 @@
 export { SidecarLogLevel, type SidecarOptions } from './options';
-export { type ContainerExtras, Sidecar } from './sidecar';
+export { checkSidecarOptions, type ContainerExtras, DEFAULT_SIDECAR_IMAGE, Sidecar } from './sidecar';

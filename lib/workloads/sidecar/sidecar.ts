@@ -47,7 +47,7 @@ export class Sidecar extends Construct {
   ) {
     super(scope, id);
     this.options = props.options ?? {};
-    validate(scope, this.options);
+    checkSidecarOptions(scope, 'sidecar', this.options);
     this.code = this.options.prebuiltImage === undefined ? packedCode() : undefined;
     this.emitCode();
     emitAtSynth(this, 'settings', (holder) => this.emitSettings(holder));
@@ -156,13 +156,13 @@ export class Sidecar extends Construct {
   }
 }
 
-function validate(owner: Construct, { image, prebuiltImage }: SidecarOptions): void {
+export function checkSidecarOptions(owner: Construct, prop: string, { image, prebuiltImage }: SidecarOptions): void {
   if (image !== undefined && prebuiltImage !== undefined) {
-    refuse(owner, 'sidecar.image', `"${image}" would not be used beside prebuiltImage; give one of the two`);
+    refuse(owner, `${prop}.image`, `"${image}" would not be used beside prebuiltImage; give one of the two`);
   }
   for (const [field, value] of Object.entries({ image, prebuiltImage })) {
     if (value !== undefined && !/^\S+$/.test(value)) {
-      refuse(owner, `sidecar.${field}`, `"${value}" is no image; give one such as ${DEFAULT_SIDECAR_IMAGE}`);
+      refuse(owner, `${prop}.${field}`, `"${value}" is no image; give one such as ${DEFAULT_SIDECAR_IMAGE}`);
     }
   }
 }

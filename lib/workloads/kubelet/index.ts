@@ -1,0 +1,2 @@
+export { KubeletEndpoints } from './kubelet-endpoints';
+export { IpFamily, type KubeletEndpointsProps, type KubeletWriterOptions, NodeAddressType } from './props';

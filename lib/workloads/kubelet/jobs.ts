@@ -1,0 +1,33 @@
+import { Auth } from '../../core/auth';
+import { Relabel } from '../../core/relabel';
+import { Tls } from '../../core/tls';
+import { KUBELET_PORT_NAME, SLICE_MANAGER, SLICE_MANAGER_LABEL } from '../../model/kubelet-service';
+import type { ServiceEndpoint } from '../../monitors/service-monitor';
+import type { KubeletEndpointsProps } from './props';
+
+export const KUBELET_JOB = 'kubelet';
+
+const PATHS = ['/metrics', '/metrics/cadvisor', '/metrics/probes', '/metrics/resource'];
+const MANAGER = `__meta_kubernetes_endpointslice_label_${SLICE_MANAGER_LABEL.replace(/\W/g, '_')}`;
+
+/** Another writer's slice for our Service would double its targets. The Endpoints role has no such label. */
+export function onlyOurSlices({ legacyEndpoints }: KubeletEndpointsProps): Relabel {
+  return Relabel.keep([MANAGER], legacyEndpoints ? `${SLICE_MANAGER}|` : SLICE_MANAGER);
+}
+
+export function kubeletJobs(
+  { interval, tls, metricRelabelings }: KubeletEndpointsProps,
+  filter: Relabel,
+): ServiceEndpoint[] {
+  return PATHS.map((path) => ({
+    port: KUBELET_PORT_NAME,
+    path,
+    interval,
+    auth: Auth.serviceAccountToken(),
+    tls: tls ?? Tls.insecureSkipVerify(),
+    // A series' `namespace` and `pod` are those that it describes, not the Service's.
+    honorLabels: true,
+    relabelings: [filter, Relabel.copy('__metrics_path__', 'metrics_path')],
+    metricRelabelings,
+  }));
+}
