@@ -1,0 +1,79 @@
+import { parseArgs } from 'node:util';
+import { KINDS, MONITORING_KINDS } from '../../model/kinds';
+import { isDnsLabel } from '../../model/names';
+import type { MonitoringKind } from '../../model/types';
+
+export const USAGE = `Usage: cdk8s-prometheus doctor [OPTIONS] [KIND/NAME]
+
+Follows a monitor or a rule through a live cluster, and names the first broken link. It changes nothing.
+
+KIND is servicemonitor, podmonitor, probe, scrapeconfig or prometheusrule; or service or pod, for the monitors that
+select it. Without KIND/NAME, it follows everything in the namespace.
+
+  -n, --namespace NAME         default: that of the context
+  --prometheus NAMESPACE/NAME  default: every Prometheus and agent that you may see
+  --kubeconfig FILE            default: $KUBECONFIG, or ~/.kube/config
+  --context NAME               default: the current one
+
+Exit 0: no broken link. Exit 1: a broken link. Exit 2: a wrong call, or a cluster that cannot be read.
+`;
+
+export interface Subject {
+  readonly kind: MonitoringKind | 'Service' | 'Pod';
+  readonly name: string;
+}
+
+export interface Arguments {
+  readonly help?: boolean;
+  readonly namespace?: string;
+  readonly kubeconfig?: string;
+  readonly context?: string;
+  readonly prometheus?: { readonly namespace: string; readonly name: string };
+  readonly subject?: Subject;
+}
+
+const OPTIONS = {
+  help: { type: 'boolean', short: 'h' },
+  namespace: { type: 'string', short: 'n' },
+  prometheus: { type: 'string' },
+  kubeconfig: { type: 'string' },
+  context: { type: 'string' },
+} as const;
+
+/** As kubectl spells them. */
+const SPELLINGS = new Map<Subject['kind'], readonly string[]>([
+  ...MONITORING_KINDS.map((kind) => [kind, [kind.toLowerCase(), KINDS[kind].plural, KINDS[kind].shortName]] as const),
+  ['Service', ['service', 'services', 'svc']],
+  ['Pod', ['pod', 'pods', 'po']],
+]);
+
+export function parseArguments(args: readonly string[]): Arguments {
+  const { values, positionals } = parseArgs({ args: [...args], options: OPTIONS, allowPositionals: true });
+  const { prometheus, ...rest } = values;
+  if (rest.namespace !== undefined && !isDnsLabel(rest.namespace)) {
+    throw new Error(`--namespace: "${rest.namespace}" is not the name of a namespace`);
+  }
+  return {
+    ...rest,
+    prometheus: prometheus === undefined ? undefined : parseInstance(prometheus),
+    // kubectl takes KIND NAME too.
+    subject: positionals.length > 0 ? parseSubject(positionals.join('/')) : undefined,
+  };
+}
+
+function parseInstance(text: string): Arguments['prometheus'] {
+  const [namespace, name] = pair(text, `--prometheus: "${text}" is not NAMESPACE/NAME, such as monitoring/main`);
+  return { namespace, name };
+}
+
+function parseSubject(text: string): Subject {
+  const [spelling, name] = pair(text, `"${text}" is not one KIND/NAME, such as servicemonitor/web`);
+  const word = spelling.toLowerCase().replace(/\.monitoring\.coreos\.com$/, '');
+  for (const [kind, spellings] of SPELLINGS) if (spellings.includes(word)) return { kind, name };
+  throw new Error(`"${spelling}" is not a kind; use ${[...SPELLINGS.values()].map(([first]) => first).join(', ')}`);
+}
+
+function pair(text: string, complaint: string): string[] {
+  if (!/^[^/]+\/[^/]+$/.test(text)) throw new Error(complaint);
+  return text.split('/');
+}

@@ -1,0 +1,66 @@
+import { compileObject, createContext } from '../../compiler';
+import { ApiError } from '../../kube';
+import type { Cluster } from './cluster';
+import type { Instance } from './instances';
+import { type Case, type Link, type Monitor, unchecked, type Verdict } from './link';
+import { credentialsLink, permissionsLink } from './links/access';
+import { podLink, podPortLink } from './links/pods';
+import { configurationLink, evaluationLink, runningLink, scrapeLink, targetLink } from './links/prometheus';
+import { namespaceLink, selectionLink, validityLink } from './links/selection';
+import { endpointsLink, serviceLink, servicePortLink } from './links/services';
+
+const CHAIN: readonly (readonly [string, Link])[] = [
+  ['namespace', namespaceLink],
+  ['selection', selectionLink],
+  ['validity', validityLink],
+  ['credentials', credentialsLink],
+  ['RBAC', permissionsLink],
+  ['Service', serviceLink],
+  ['port', servicePortLink],
+  ['endpoints', endpointsLink],
+  ['pods', podLink],
+  ['port', podPortLink],
+  ['Prometheus', runningLink],
+  ['loaded', configurationLink],
+  ['target', targetLink],
+  ['scrape', scrapeLink],
+  ['evaluation', evaluationLink],
+];
+
+export interface Step extends Verdict {
+  readonly link: string;
+}
+
+export interface Examination {
+  readonly monitor: Monitor;
+  readonly instance: Instance;
+  /** It ends at the first broken link. */
+  readonly steps: readonly Step[];
+}
+
+export async function examine(cluster: Cluster, instance: Instance, monitor: Monitor): Promise<Examination> {
+  const embedded = instance.embedded.includes(monitor);
+  const fragment = compileObject(monitor, createContext(instance.scraper), { embedded });
+  const subject: Case = { cluster, instance, monitor, embedded, fragment };
+  const steps: Step[] = [];
+  for (const [link, follow] of CHAIN) {
+    const verdict = await follow(subject).catch(explainRefusal);
+    if (verdict) steps.push({ link, ...verdict });
+    if (verdict?.state === 'broken') break;
+  }
+  return { monitor, instance, steps };
+}
+
+export function brokenStep({ steps }: Examination): Step | undefined {
+  return steps.find(({ state }) => state === 'broken');
+}
+
+export function isSelected(examination: Examination): boolean {
+  return !['namespace', 'selection'].includes(brokenStep(examination)?.link ?? '');
+}
+
+/** What the user may not read says nothing about the monitor. */
+function explainRefusal(error: unknown): Verdict {
+  if (error instanceof ApiError) return unchecked(error.message);
+  throw error;
+}

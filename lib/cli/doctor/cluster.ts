@@ -1,0 +1,84 @@
+import { type Address, hasStatus, type KubeClient, type KubeObject, type Query, type Resource } from '../../kube';
+
+export interface Account {
+  readonly name: string;
+  readonly namespace: string;
+}
+
+/** One thing that an account may be allowed. Without a namespace: in all of them. */
+export interface Access {
+  readonly verb: string;
+  readonly group: string;
+  readonly resource: string;
+  readonly namespace?: string;
+  readonly name?: string;
+}
+
+const AUTHORIZATION = 'authorization.k8s.io/v1';
+
+/** The cluster as the user sees it. It changes nothing, and asks each question once. */
+export class Cluster {
+  private readonly answers = new Map<string, Promise<unknown>>();
+
+  constructor(private readonly client: KubeClient) {}
+
+  get<T = KubeObject>(address: Address): Promise<T | undefined> {
+    return this.once(['get', address], () => this.client.get<T>(address));
+  }
+
+  list<T = KubeObject>(query: Query): Promise<T[]> {
+    return this.once(['list', query], () => this.client.list<T>(query));
+  }
+
+  async listIn<T>(namespaces: readonly string[] | 'all', resource: Resource, labelSelector?: string): Promise<T[]> {
+    const each = namespaces === 'all' ? [undefined] : namespaces;
+    return (await Promise.all(each.map((namespace) => this.list<T>({ resource, namespace, labelSelector })))).flat();
+  }
+
+  /** `undefined` where the cluster lacks the CRD. */
+  listCustom<T>(query: Query): Promise<T[] | undefined> {
+    return this.list<T>(query).catch((error: unknown) => {
+      if (!hasStatus(error, 404)) throw error;
+      return undefined;
+    });
+  }
+
+  json<T>(path: string, params: Record<string, string>): Promise<T> {
+    return this.once([path, params], () => this.client.json<T>(path, { params }));
+  }
+
+  /** Within a namespace it asks by a local review, which that namespace's admins may create. */
+  may(account: Account, access: Access): Promise<boolean> {
+    const { namespace } = access;
+    const kind = `${namespace ? 'Local' : ''}SubjectAccessReview`;
+    const spec = {
+      user: `system:serviceaccount:${account.namespace}:${account.name}`,
+      groups: ['system:serviceaccounts', `system:serviceaccounts:${account.namespace}`, 'system:authenticated'],
+      resourceAttributes: access,
+    };
+    return this.once(['may', spec], async () => {
+      const resource = { apiVersion: AUTHORIZATION, plural: `${kind.toLowerCase()}s` };
+      const review = { apiVersion: AUTHORIZATION, kind, metadata: { namespace }, spec };
+      const { status } = await this.client.create<{ status: { allowed: boolean } }>({ resource, namespace }, review);
+      return status.allowed;
+    });
+  }
+
+  private once<T>(question: unknown[], ask: () => Promise<T>): Promise<T> {
+    const key = JSON.stringify(question);
+    if (!this.answers.has(key)) this.answers.set(key, ask());
+    return this.answers.get(key) as Promise<T>;
+  }
+}
+
+export function nameOf({ metadata }: { metadata?: { namespace?: string; name?: string } }): string {
+  return `${metadata?.namespace}/${metadata?.name}`;
+}
+
+/** Reads in the whole cluster, or in one namespace for a user who may not. */
+export function orWithin<T>(namespace: string, read: (namespace: string | undefined) => Promise<T>): Promise<T> {
+  return read(undefined).catch((error: unknown) => {
+    if (!hasStatus(error, 403)) throw error;
+    return read(namespace);
+  });
+}

@@ -1,0 +1,75 @@
+import { KubeClient, messageOf } from '../../kube';
+import { fromKubeconfig } from '../../kube/kubeconfig';
+import { type Arguments, parseArguments, USAGE } from './arguments';
+import { brokenStep, type Examination, examine, isSelected } from './chain';
+import { Cluster } from './cluster';
+import { findInstances, type Instance, titleOf } from './instances';
+import { some } from './link';
+import { findPatients, NothingFound, type Patient } from './monitors';
+import { formatExamination, formatSummary } from './report';
+
+export interface Output {
+  out(text: string): void;
+  err(text: string): void;
+}
+
+/** `cdk8s-prometheus doctor`. Returns the exit code. */
+export async function doctor(args: readonly string[], output: Output): Promise<number> {
+  try {
+    const parsed = parseArguments(args);
+    if (!parsed.help) return await diagnose(parsed, output);
+    output.out(USAGE);
+    return 0;
+  } catch (error) {
+    if (error instanceof NothingFound) {
+      output.out(`${error.message}\n`);
+      return 1;
+    }
+    output.err(`cdk8s-prometheus doctor: ${messageOf(error)}\n`);
+    return 2;
+  }
+}
+
+async function diagnose(args: Arguments, output: Output): Promise<number> {
+  const connection = fromKubeconfig({ file: args.kubeconfig, context: args.context });
+  const cluster = new Cluster(new KubeClient(connection));
+  const namespace = args.namespace ?? connection.namespace;
+  const instances = await chooseInstances(cluster, args, namespace, output);
+
+  const examinations: Examination[] = [];
+  for (const patient of await findPatients(cluster, instances, namespace, args.subject)) {
+    for (const examination of await examineByAll(cluster, patient)) {
+      output.out(formatExamination(examination, args.subject === undefined));
+      examinations.push(examination);
+    }
+  }
+  output.out(formatSummary(examinations));
+  return examinations.some(brokenStep) ? 1 : 0;
+}
+
+async function chooseInstances(
+  cluster: Cluster,
+  { prometheus }: Arguments,
+  namespace: string,
+  output: Output,
+): Promise<Instance[]> {
+  const { instances, gaps } = await findInstances(cluster, prometheus?.namespace, namespace);
+  const chosen = instances.filter(({ scraper }) => !prometheus || scraper.name === prometheus.name);
+  // What was asked for by name is all that had to be found.
+  if (!prometheus || chosen.length === 0) for (const gap of gaps) output.err(`${gap}\n`);
+  if (chosen.length > 0) return chosen;
+
+  if (prometheus) {
+    throw new Error(
+      `--prometheus: found no "${prometheus.name}" in ${prometheus.namespace}; found ${some(instances.map(titleOf))}`,
+    );
+  }
+  if (gaps.length > 0) throw new Error('found no Prometheus that you may read');
+  throw new NothingFound('The cluster has no Prometheus: none of this library, and none of the operator. Deploy one.');
+}
+
+/** That one Prometheus ignores an object is no fault, as long as another takes it. */
+async function examineByAll(cluster: Cluster, patient: Patient): Promise<Examination[]> {
+  const all = await Promise.all([...patient].map(([instance, monitor]) => examine(cluster, instance, monitor)));
+  return all.some(isSelected) ? all.filter(isSelected) : all;
+}

@@ -1,0 +1,41 @@
+import type { Fragment } from '../../compiler';
+import type { KubeObject } from '../../kube';
+import type { MonitoringKind } from '../../model/types';
+import type { Cluster } from './cluster';
+import type { Instance } from './instances';
+
+export type Monitor = KubeObject & { readonly kind: MonitoringKind; readonly spec?: unknown };
+
+/** One monitor or rule, as one Prometheus sees it. */
+export interface Case {
+  readonly cluster: Cluster;
+  readonly instance: Instance;
+  readonly monitor: Monitor;
+  /** Whether it travels in the instance's settings. */
+  readonly embedded: boolean;
+  readonly fragment: Fragment;
+}
+
+export interface Verdict {
+  readonly state: 'ok' | 'broken' | 'unchecked';
+  readonly finding: string;
+  readonly remedy?: string;
+}
+
+/** One step from an object to its samples. It may rely on the steps before it, and gives nothing where it has no part. */
+export type Link = (subject: Case) => Promise<Verdict | undefined>;
+
+export const ok = (finding: string): Verdict => ({ state: 'ok', finding });
+export const broken = (finding: string, remedy?: string): Verdict => ({ state: 'broken', finding, remedy });
+export const unchecked = (finding: string): Verdict => ({ state: 'unchecked', finding });
+
+/** The first few, for a message. */
+export function some(items: Iterable<string>, limit = 4): string {
+  const all = [...new Set(items)];
+  const more = all.length > limit ? ` and ${all.length - limit} more` : '';
+  return all.length === 0 ? 'none' : all.slice(0, limit).join(', ') + more;
+}
+
+export function count(number: number, noun: string): string {
+  return `${number} ${noun}${number === 1 ? '' : 's'}`;
+}

@@ -1,0 +1,79 @@
+import { CONFIG_MAPS, SECRETS } from '../../../kube';
+import { KINDS, MONITORING_GROUP } from '../../../model/kinds';
+import type { Access, Account } from '../cluster';
+import { broken, type Case, type Link, ok, some } from '../link';
+
+const RESOURCES = { Secret: SECRETS, ConfigMap: CONFIG_MAPS };
+
+interface Keyed {
+  readonly data?: object;
+  readonly binaryData?: object;
+}
+
+/** It looks at the keys alone. */
+export const credentialsLink: Link = async ({ cluster, fragment: { references } }) => {
+  if (references.length === 0) return undefined;
+  for (const { kind, namespace, name, key, path } of references) {
+    const object = await cluster.get<Keyed>({ resource: RESOURCES[kind], namespace, name });
+    const title = `${kind} ${namespace}/${name}`;
+    if (!object) return broken(`${path}: ${title} does not exist`, `Create it, with the key "${key}".`);
+    const keys = Object.keys({ ...object.data, ...object.binaryData });
+    if (!keys.includes(key))
+      return broken(`${path}: ${title} has no key "${key}"; it has ${some(keys)}`, 'Add the key, or name another.');
+  }
+  return ok(`found ${some(references.map(({ kind, name }) => `${kind} ${name}`))}`);
+};
+
+interface Requirement {
+  readonly account: Account;
+  readonly access: Access;
+  readonly remedy: string;
+}
+
+export const permissionsLink: Link = async (subject) => {
+  const requirements = [...sidecarRequirements(subject), ...discoveryRequirements(subject)];
+  if (requirements.length === 0) return undefined;
+  const allowed = await Promise.all(requirements.map(({ account, access }) => subject.cluster.may(account, access)));
+  const lacking = requirements.find((_, i) => !allowed[i]);
+  if (!lacking) return ok(`${some(requirements.map(({ account }) => account.name))} may read what it takes`);
+
+  const { account, access, remedy } = lacking;
+  const what = access.name ? `${access.resource}/${access.name}` : access.resource;
+  const where = access.namespace ?? 'all namespaces';
+  return broken(`the account ${account.namespace}/${account.name} may not ${access.verb} ${what} in ${where}`, remedy);
+};
+
+function sidecarRequirements({ instance, monitor, embedded, fragment }: Case): Requirement[] {
+  const account = instance.sidecarAccount;
+  if (!account) return [];
+  // Without a scope the sidecar lists once for the whole cluster, which no Role allows.
+  const namespace = instance.scraper.scope && monitor.metadata.namespace;
+  const listing = {
+    account,
+    access: { verb: 'list', group: MONITORING_GROUP, resource: KINDS[monitor.kind].plural, namespace },
+    remedy: "Apply the Prometheus's own roles and bindings again.",
+  };
+  const reading = fragment.references.map(({ kind, namespace, name }) => ({
+    account,
+    access: { verb: 'get', group: '', resource: RESOURCES[kind].plural, namespace, name },
+    remedy:
+      "Name this Prometheus in the monitor's `scrapedBy`, which grants it; " +
+      "for a Helm chart's monitor, add the namespace to the Prometheus's `secretNamespaces`.",
+  }));
+  return embedded ? reading : [listing, ...reading];
+}
+
+function discoveryRequirements({ instance, fragment }: Case): Requirement[] {
+  const remedy =
+    "Grant it list and watch. A monitor's `scrapedBy` does that for a tenant; " +
+    "otherwise see the Prometheus's `permissionScope` and discovery role.";
+  return fragment.needs.flatMap(({ apiGroup: group, resource, namespaces }) =>
+    (namespaces === 'all' ? [undefined] : namespaces).flatMap((namespace) =>
+      ['list', 'watch'].map((verb) => ({
+        account: instance.scrapeAccount,
+        access: { verb, group, resource, namespace },
+        remedy,
+      })),
+    ),
+  );
+}

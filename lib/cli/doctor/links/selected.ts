@@ -1,0 +1,59 @@
+import type { V1Pod } from '@kubernetes/client-node';
+import { targetNamespaces } from '../../../compiler';
+import type { KubeObject, Resource } from '../../../kube';
+import { formatSelector } from '../../../model/selectors';
+import type { PodMonitorSpec, ServiceMonitorSpec } from '../../../model/types';
+import { broken, type Case, some, type Verdict } from '../link';
+
+/** What ServiceMonitors and PodMonitors share. */
+
+export type Pod = V1Pod & KubeObject;
+
+function queryOf({ instance, monitor }: Case): { namespaces: readonly string[] | 'all'; selector: string } {
+  const { selector, namespaceSelector } = monitor.spec as ServiceMonitorSpec | PodMonitorSpec;
+  const namespaces = targetNamespaces(instance.scraper, monitor.metadata.namespace ?? '', namespaceSelector);
+  return { namespaces, selector: formatSelector(selector) };
+}
+
+export function selectedBy<T>(subject: Case, resource: Resource): Promise<T[]> {
+  const { namespaces, selector } = queryOf(subject);
+  return subject.cluster.listIn<T>(namespaces, resource, selector);
+}
+
+/** Shows what is there instead, unless that means listing a whole cluster. */
+export async function nothingSelected(subject: Case, resource: Resource, noun: string, hint: string): Promise<Verdict> {
+  const { namespaces, selector } = queryOf(subject);
+  const remedy =
+    `Make spec.selector and the labels agree, or look elsewhere with spec.namespaceSelector. ${hint}`.trim();
+  if (namespaces === 'all') return broken(`no ${noun} in any namespace matches "${selector}"`, remedy);
+  const others = (await subject.cluster.listIn<KubeObject>(namespaces, resource)).map(
+    ({ metadata: { name, labels } }) => `${name} (${formatSelector({ matchLabels: labels }) || 'no labels'})`,
+  );
+  const there =
+    others.length > 0 ? `there ${others.length > 1 ? 'are' : 'is'} ${some(others)}` : 'there is none at all';
+  return broken(`no ${noun} in ${namespaces.join(', ')} matches "${selector}"; ${there}`, remedy);
+}
+
+/** A port by its name or its number. */
+export function declaresPort(pod: Pod, port: string | number): boolean {
+  return declaredPorts(pod).some(({ name, containerPort }) => name === port || containerPort === port);
+}
+
+export function describePorts(pods: readonly Pod[]): string {
+  return some(
+    pods.flatMap(declaredPorts).map(({ name, containerPort }) => `${name ?? 'unnamed'} (${containerPort})`),
+    8,
+  );
+}
+
+function declaredPorts({ spec }: Pod): { name?: string; containerPort: number }[] {
+  return [...(spec?.containers ?? []), ...(spec?.initContainers ?? [])].flatMap(({ ports = [] }) => ports);
+}
+
+export function isRunning({ status }: Pod): boolean {
+  return Boolean(status?.podIP) && !['Succeeded', 'Failed'].includes(status?.phase ?? '');
+}
+
+export function describePhases(pods: readonly Pod[]): string {
+  return some(pods.map(({ metadata, status }) => `${metadata.name} is ${status?.phase}`));
+}

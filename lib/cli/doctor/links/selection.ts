@@ -1,0 +1,52 @@
+import { needsNamespaceLabels, select, type Selection } from '../../../compiler';
+import { hasStatus, NAMESPACES } from '../../../kube';
+import { broken, type Case, type Link, ok, unchecked } from '../link';
+
+export const namespaceLink: Link = async (subject) => {
+  if (subject.embedded) return undefined;
+  const { namespace } = subject.monitor.metadata;
+  const selection = await selectionOf(subject);
+  if (selection.verdict === 'unknown') return unchecked(`you may not read the labels of the namespace ${namespace}`);
+  if (selection.verdict === 'selected' || selection.cause === 'labels')
+    return ok(`monitors are taken from ${namespace}`);
+  if (selection.cause === 'kind') return undefined;
+  const remedy =
+    selection.cause === 'scope'
+      ? `Add ${namespace} to the Prometheus's \`namespaces\`, or move the object.`
+      : `Give ${namespace} the labels that are selected (kubectl label namespace), or widen the Prometheus's \`namespaces\`.`;
+  return broken(selection.reason, remedy);
+};
+
+export const selectionLink: Link = async (subject) => {
+  if (subject.embedded) return ok('it is embedded in the settings');
+  const selection = await selectionOf(subject);
+  if (selection.verdict !== 'ignored') return ok('its labels are selected');
+  const remedy =
+    selection.cause === 'kind'
+      ? `Use a Prometheus that takes a ${subject.monitor.kind}.`
+      : 'Give it the labels that are selected: `scrapedBy` adds them.';
+  return broken(selection.reason, remedy);
+};
+
+export const validityLink: Link = async ({ fragment }) => {
+  const lines = (severity: string): string[] =>
+    fragment.diagnostics
+      .filter((diagnostic) => diagnostic.severity === severity)
+      .map(({ path, message, code }) => `${path ? `${path}: ` : ''}${message} [${code}]`);
+  if (fragment.rejected)
+    return broken(lines('error').join('\n'), 'Mend these fields: one error leaves the whole object out.');
+  return ok(['it has no error', ...lines('warning').map((line) => `warning: ${line}`)].join('\n'));
+};
+
+async function selectionOf({ cluster, instance: { scraper }, monitor }: Case): Promise<Selection> {
+  const { namespace = '', labels } = monitor.metadata;
+  const judge = (known?: Record<string, string>): Selection =>
+    select(scraper, { kind: monitor.kind, namespace, labels }, known);
+  if (!needsNamespaceLabels(scraper)) return judge();
+  try {
+    return judge((await cluster.get({ resource: NAMESPACES, name: namespace }))?.metadata.labels ?? {});
+  } catch (error) {
+    if (!hasStatus(error, 403)) throw error;
+    return judge();
+  }
+}

@@ -1,0 +1,126 @@
+import { targetNamespaces } from '../../compiler';
+import { type KubeObject, PODS, SERVICES } from '../../kube';
+import { objectKey } from '../../model/diagnostic';
+import { apiVersionOf, KINDS, MONITORING_KINDS } from '../../model/kinds';
+import { matchesSelector } from '../../model/selectors';
+import { nearestName } from '../../model/suggest';
+import type { MonitoringKind, ServiceMonitorSpec } from '../../model/types';
+import type { Subject } from './arguments';
+import { type Cluster, orWithin } from './cluster';
+import type { Instance } from './instances';
+import { type Monitor, some } from './link';
+
+/** One object, and how each instance that could take it has it. */
+export type Patient = ReadonlyMap<Instance, Monitor>;
+
+/** Why there is nothing to examine. */
+export class NothingFound extends Error {}
+
+export async function findPatients(
+  cluster: Cluster,
+  instances: readonly Instance[],
+  namespace: string,
+  subject?: Subject,
+): Promise<Patient[]> {
+  if (subject?.kind === 'Service' || subject?.kind === 'Pod') return monitorsOf(cluster, instances, namespace, subject);
+  const kinds = subject ? [subject.kind] : MONITORING_KINDS;
+  const { patients, missingCrds } = await gather(cluster, instances, kinds, namespace);
+  const nameOf = (patient: Patient): string => [...patient.values()][0].metadata.name;
+  const wanted = patients.filter((patient) => !subject || nameOf(patient) === subject.name);
+  if (wanted.length > 0) return wanted;
+
+  if (missingCrds.length === kinds.length) {
+    throw new NothingFound(
+      `The cluster has no CRD for ${some(missingCrds, 5)}. Apply MonitoringCrds, then the monitors.`,
+    );
+  }
+  if (!subject)
+    throw new NothingFound(`The namespace ${namespace} has no monitor and no rule. Choose another with -n.`);
+  const names = patients.map(nameOf);
+  const near = nearestName(subject.name, names);
+  const hint = near ? `Did you mean ${near}?` : `It has ${some(names)}; choose another namespace with -n.`;
+  throw new NothingFound(`The namespace ${namespace} has no ${subject.kind} ${subject.name}. ${hint}`);
+}
+
+/** The monitors, in any namespace that the user may read, which select a Service or a pod. */
+async function monitorsOf(
+  cluster: Cluster,
+  instances: readonly Instance[],
+  namespace: string,
+  subject: Subject,
+): Promise<Patient[]> {
+  const title = `${subject.kind} ${namespace}/${subject.name}`;
+  const object = await cluster.get({
+    resource: subject.kind === 'Pod' ? PODS : SERVICES,
+    namespace,
+    name: subject.name,
+  });
+  if (!object) throw new NothingFound(`${title} does not exist. Choose another namespace with -n.`);
+
+  const services = subject.kind === 'Pod' ? await servicesOf(cluster, object) : [object];
+  const selectable = { ServiceMonitor: services, PodMonitor: subject.kind === 'Pod' ? [object] : [] };
+  const selects = ([{ scraper }, { kind, metadata, spec }]: [Instance, Monitor]): boolean => {
+    const { selector, namespaceSelector } = (spec ?? {}) as Partial<ServiceMonitorSpec>;
+    const namespaces = targetNamespaces(scraper, metadata.namespace ?? '', namespaceSelector);
+    // A monitor beside the object is examined even where a scope hides it, since that is then the answer.
+    const near =
+      namespaces === 'all' ||
+      namespaces.includes(namespace) ||
+      (metadata.namespace === namespace && !namespaceSelector?.matchNames?.length);
+    return (
+      near &&
+      selectable[kind as keyof typeof selectable].some((each) => matchesSelector(selector, each.metadata.labels))
+    );
+  };
+
+  const kinds = ['ServiceMonitor', 'PodMonitor'] as const;
+  const { patients } = await orWithin(namespace, (where) => gather(cluster, instances, kinds, where));
+  const selecting = patients.filter((patient) => [...patient].some(selects));
+  if (selecting.length > 0) return selecting;
+  const labels = some(
+    Object.entries(object.metadata.labels ?? {}).map((label) => label.join('=')),
+    8,
+  );
+  throw new NothingFound(
+    `No monitor selects ${title}, whose labels are: ${labels}. Add one, or make its selector match.`,
+  );
+}
+
+async function servicesOf(cluster: Cluster, { metadata: { namespace, labels } }: KubeObject): Promise<KubeObject[]> {
+  const services = await cluster.list<KubeObject & { spec: { selector?: Record<string, string> } }>({
+    resource: SERVICES,
+    namespace,
+  });
+  return services.filter(({ spec }) => spec.selector && matchesSelector({ matchLabels: spec.selector }, labels));
+}
+
+async function gather(
+  cluster: Cluster,
+  instances: readonly Instance[],
+  kinds: readonly MonitoringKind[],
+  namespace: string | undefined,
+): Promise<{ patients: Patient[]; missingCrds: string[] }> {
+  const patients = new Map<string, Map<Instance, Monitor>>();
+  const add = (instance: Instance, monitor: Monitor): void => {
+    const key = objectKey({
+      kind: monitor.kind,
+      namespace: monitor.metadata.namespace ?? '',
+      name: monitor.metadata.name,
+    });
+    patients.set(key, (patients.get(key) ?? new Map<Instance, Monitor>()).set(instance, monitor));
+  };
+  const missingCrds: string[] = [];
+  for (const kind of kinds) {
+    const resource = { apiVersion: apiVersionOf(kind), plural: KINDS[kind].plural };
+    const objects = await cluster.listCustom<Monitor>({ resource, namespace });
+    if (!objects) missingCrds.push(kind);
+    for (const instance of instances) {
+      const embedded = instance.embedded.filter(
+        (o) => o.kind === kind && (!namespace || o.metadata.namespace === namespace),
+      );
+      // Last, as an embedded object replaces its namesake in the cluster.
+      for (const monitor of [...(objects ?? []), ...embedded]) add(instance, monitor as Monitor);
+    }
+  }
+  return { patients: [...patients.values()], missingCrds };
+}

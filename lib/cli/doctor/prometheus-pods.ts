@@ -1,0 +1,69 @@
+import { ApiError, messageOf, pathOf, PODS } from '../../kube';
+import { SIDECAR_ENV } from '../../model/pod-layout';
+import { nameOf } from './cluster';
+import type { Case } from './link';
+import type { Pod } from './links/selected';
+
+export function podsOf({ cluster, instance }: Case): Promise<Pod[]> {
+  return cluster.list<Pod>({
+    resource: PODS,
+    namespace: instance.scraper.namespace,
+    labelSelector: instance.podSelector,
+  });
+}
+
+/** Whether Prometheus itself answers, whatever the state of the pod's other containers. */
+export function isServing({ status, metadata }: Pod): boolean {
+  const prometheus = status?.containerStatuses?.find(({ name }) => name === 'prometheus');
+  return Boolean(prometheus?.ready) && !metadata.deletionTimestamp;
+}
+
+/** The `data` of `/api/v1/PATH` from each serving pod, through the API server's proxy. */
+export async function askEach<T>(
+  subject: Case,
+  path: string,
+  params: Record<string, string> = {},
+): Promise<{ pod: Pod; data: T }[]> {
+  const ask = async (pod: Pod): Promise<{ pod: Pod; data: T }> => {
+    try {
+      return { pod, data: (await subject.cluster.json<{ data: T }>(`${proxyPath(pod)}/api/v1/${path}`, params)).data };
+    } catch (error) {
+      const status = error instanceof ApiError ? error.status : 504;
+      throw new ApiError(status, `cannot ask ${nameOf(pod)}: ${OBSTACLES[status] ?? messageOf(error)}`);
+    }
+  };
+  const serving = (await podsOf(subject)).filter(isServing);
+  return Promise.all(serving.map(ask));
+}
+
+const BLOCKED =
+  'the API server cannot reach it, perhaps for a NetworkPolicy; open its own pages by kubectl port-forward';
+const OBSTACLES: Readonly<Record<number, string>> = {
+  401: 'it demands a password, which the proxy cannot carry; open its own pages by kubectl port-forward',
+  403: 'you may not get pods/proxy there',
+  503: BLOCKED,
+  504: BLOCKED,
+};
+
+function proxyPath(pod: Pod): string {
+  const { scheme, prefix } = addressOf(pod);
+  const container = pod.spec?.containers.find(({ name }) => name === 'prometheus');
+  const name = `${scheme}:${pod.metadata.name}:${container?.ports?.[0]?.containerPort ?? 9090}`;
+  return (
+    pathOf({ resource: PODS, namespace: pod.metadata.namespace, name, subresource: 'proxy' }) +
+    prefix.replace(/\/$/, '')
+  );
+}
+
+/** Our sidecar is told the address. The operator's pods show it in their probe. */
+function addressOf({ spec }: Pod): { scheme: string; prefix: string } {
+  const containers = spec?.containers ?? [];
+  const told = containers.flatMap(({ env = [] }) => env).find(({ name }) => name === SIDECAR_ENV.prometheusUrl)?.value;
+  if (told && URL.canParse(told)) {
+    const { protocol, pathname } = new URL(told);
+    return { scheme: protocol.slice(0, -1), prefix: pathname };
+  }
+  const { scheme = 'http', path = '' } =
+    containers.find(({ name }) => name === 'prometheus')?.readinessProbe?.httpGet ?? {};
+  return { scheme: scheme.toLowerCase(), prefix: path.replace(/\/-\/ready$/, '') };
+}
