@@ -41,6 +41,13 @@ export { Discovery, ScrapeConfig, type ScrapeConfigProps } from './monitors/scra
 export { type ServiceEndpoint, ServiceMonitor, type ServiceMonitorProps } from './monitors/service-monitor';
 
 export { SidecarLogLevel, type SidecarOptions } from './workloads/sidecar';
+export {
+  IpFamily,
+  KubeletEndpoints,
+  type KubeletEndpointsProps,
+  type KubeletWriterOptions,
+  NodeAddressType,
+} from './workloads/kubelet';
 
 export { ControlPlane, type ControlPlaneOptions, type ControlPlaneProps } from './stack/control-plane';
 export { BlackboxExporter, type BlackboxExporterProps } from './stack/exporters/blackbox-exporter';
