@@ -1,2 +1,3 @@
-export { ThanosQuery, type ThanosQueryProps } from './query';
+export { ThanosQuery } from './query';
+export type { ThanosQueryOptions, ThanosQueryProps } from './query-props';
 export type { ThanosSidecarOptions } from './sidecar';

@@ -1,8 +1,6 @@
 import { Construct } from 'constructs';
 import { refuse, wholeNumber } from '../../core/errors';
 import { MAX_LABEL_LENGTH, nameOf, namespaceOf } from '../../core/names';
-import type { IScraper } from '../../core/scraper';
-import type { Exposure } from '../exposure';
 import { OwnMonitor } from '../own-monitor';
 import {
   type Container,
@@ -13,11 +11,10 @@ import {
   Identity,
   literalArgument,
   networkPolicy,
-  type PodOptions,
   service,
   serviceAccount,
 } from '../pod';
-import type { IPrometheus } from '../prometheus';
+import { workloadName } from '../prometheus/description';
 import {
   checkThanosVersion,
   CONTAINER_PORTS,
@@ -27,45 +24,10 @@ import {
   THANOS_REPOSITORY,
   THANOS_VERSION,
 } from './program';
+import type { ThanosQueryProps } from './query-props';
 
 const PREFIX = 'thanos-query-';
 const ENDPOINT = /^(dns(srv(noa)?)?\+)?(\[[\da-f:.]+\]|[\w.-]+)(:\d{1,5})?$/i;
-
-/** Properties of `ThanosQuery`. */
-export interface ThanosQueryProps extends PodOptions {
-  /** The servers to read, each with the `thanos` prop. All their shards and replicas are found, now and later. */
-  readonly prometheuses: IPrometheus[];
-  /**
-   * Other Thanos components to read, such as a store gateway: `host:port`, `dns+host:port` or `dnssrv+name`.
-   *
-   * @default - none
-   */
-  readonly additionalEndpoints?: string[];
-  /**
-   * More labels that tell copies of one series apart. They are removed, and the copies merged.
-   *
-   * @default - only the replica label of each Prometheus
-   */
-  readonly additionalReplicaLabels?: string[];
-  /**
-   * How many pods.
-   *
-   * @default 1
-   */
-  readonly replicas?: number;
-  /**
-   * How the UI is reached from outside the cluster. Thanos asks for no password.
-   *
-   * @default - it is not exposed
-   */
-  readonly exposure?: Exposure;
-  /**
-   * Who scrapes its metrics, under the job `thanos-query-<name>`.
-   *
-   * @default - nobody
-   */
-  readonly scrapedBy?: IScraper[];
-}
 
 /** One Prometheus API over many servers, shards and replicas, in which each series appears once. */
 export class ThanosQuery extends Construct {
@@ -143,7 +105,7 @@ export class ThanosQuery extends Construct {
       if (!(attributes.thanos ?? !prometheus._describe().complete)) {
         refuse(this, `prometheuses[${index}]`, `${namespace}/${name} has no Thanos sidecar; give it \`thanos: {}\``);
       }
-      return `dns+${governingServiceName(`prometheus-${name}`)}.${namespace}.svc:${GRPC_PORT.port}`;
+      return `dns+${governingServiceName(workloadName('server', name))}.${namespace}.svc:${GRPC_PORT.port}`;
     });
     additionalEndpoints.forEach((address, index) => {
       const parts = ENDPOINT.exec(address);

@@ -1,0 +1,3 @@
+export { OpenShiftUserWorkloads, type OpenShiftUserWorkloadsProps } from './openshift';
+export type { UserWorkloadsProps } from './props';
+export { UserWorkloads } from './user-workloads';

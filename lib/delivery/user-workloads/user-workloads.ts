@@ -1,0 +1,142 @@
+import { Construct } from 'constructs';
+import { refuse, refuseProps } from '../../core/errors';
+import { namespaceOf } from '../../core/names';
+import { Namespaces } from '../../core/namespaces';
+import { PermissionScope } from '../../core/permissions';
+import { MonitorKind } from '../../core/scraper';
+import { Alertmanager, type AlertMatcher } from '../../workloads/alertmanager';
+import { KubeletEndpoints } from '../../workloads/kubelet';
+import { Prometheus, type PrometheusProps } from '../../workloads/prometheus';
+import { selfMonitors } from '../../workloads/prometheus/self-monitoring';
+import { ThanosQuery } from '../../workloads/thanos';
+import { APPLICATION_ALERTS, MARK_AS_APPLICATION, tieredRouting } from './alert-routes';
+import { clusterReads } from './cluster-reads';
+import type { UserWorkloadsProps } from './props';
+
+const ISOLATION: PrometheusProps = {
+  enforcedNamespaceLabel: 'namespace',
+  trustedNamespaces: Namespaces.named(),
+  ignoreNamespaceSelectors: true,
+  overrideHonorLabels: true,
+};
+
+/** A ScrapeConfig can discover targets in any namespace. */
+const TENANT_KINDS = Object.values(MonitorKind).filter((kind) => kind !== MonitorKind.SCRAPE_CONFIG);
+
+/** Two tiers: a Prometheus for the cluster and one for tenants, with one Alertmanager and one query endpoint. */
+export class UserWorkloads extends Construct {
+  /** Matches every alert of the tenant tier, whatever labels its rule gives it. */
+  public static readonly APPLICATION_ALERTS: AlertMatcher = APPLICATION_ALERTS;
+
+  /** The cluster tier. */
+  public readonly cluster: Prometheus;
+  /** The tenant tier. App repos get its `attributes`. */
+  public readonly tenants: Prometheus;
+  /** The Alertmanager of both. Absent where `clusterPrometheus` is given. */
+  public readonly alertmanager?: Alertmanager;
+  /** The query endpoint over both. It shows every namespace's series. */
+  public readonly query: ThanosQuery;
+
+  constructor(scope: Construct, id: string, props: UserWorkloadsProps = {}) {
+    super(scope, id);
+    if (props.clusterPrometheus) {
+      const madeWithIt = ['cluster', 'kubelets', 'alertmanager', 'clusterRoute', 'applicationRoute'];
+      refuseProps(
+        this,
+        props,
+        madeWithIt,
+        'with clusterPrometheus, that part is not made here; set it where it is made',
+      );
+      this.cluster = this.givenCluster(props.clusterPrometheus);
+    } else {
+      const namespace = namespaceOf(this, props.cluster?.namespace);
+      this.alertmanager = this.createAlertmanager(props, namespace);
+      this.cluster = this.createCluster(props.cluster ?? {}, namespace, this.alertmanager);
+      if (props.kubelets?.runIn) refuse(this, 'kubelets.runIn', 'it is the cluster tier; leave it out');
+      new KubeletEndpoints(this, 'kubelet', { ...props.kubelets, runIn: this.cluster });
+    }
+    this.tenants = this.createTenants(props.tenants ?? {}, props.clusterPrometheus ? 'clusterPrometheus' : 'cluster');
+    this.query = new ThanosQuery(this, 'query', {
+      name: 'main',
+      namespace: this.cluster.namespace,
+      scrapedBy: [this.cluster],
+      ...props.query,
+      prometheuses: [this.cluster, this.tenants],
+      additionalReplicaLabels: [...this.tierLabels(), ...(props.query?.additionalReplicaLabels ?? [])],
+    });
+  }
+
+  private givenCluster(cluster: Prometheus): Prometheus {
+    if (!(cluster instanceof Prometheus)) refuse(this, 'clusterPrometheus', 'got no Prometheus of this app; give one');
+    if (!cluster.attributes.thanos) refuse(this, 'clusterPrometheus', 'it has no Thanos sidecar; give it `thanos: {}`');
+    return cluster;
+  }
+
+  private createAlertmanager(props: UserWorkloadsProps, namespace: string): Alertmanager {
+    const inherited = { name: 'main', namespace, managedBy: props.cluster?.managedBy };
+    return new Alertmanager(this, 'alertmanager', {
+      ...inherited,
+      ...props.alertmanager,
+      ...tieredRouting(this, props),
+    });
+  }
+
+  private createCluster(props: PrometheusProps, namespace: string, alertmanager: Alertmanager): Prometheus {
+    return new Prometheus(this, 'cluster', {
+      ...props,
+      namespaces: props.namespaces ?? Namespaces.named(namespace, 'kube-system'),
+      permissionScope: props.permissionScope ?? PermissionScope.CLUSTER,
+      thanos: props.thanos ?? {},
+      alertmanagers: [alertmanager, ...(props.alertmanagers ?? [])],
+    });
+  }
+
+  private createTenants(props: PrometheusProps, clusterProp: string): Prometheus {
+    const { cluster } = this;
+    const fixed = Object.keys(ISOLATION).find((key) => props[key as keyof PrometheusProps] !== undefined);
+    if (fixed) refuse(this, `tenants.${fixed}`, 'it keeps tenants apart; leave it out, or use a plain Prometheus');
+    const namespace = props.namespace ?? cluster.namespace;
+    if (cluster._plan.web.basicAuthSecret && namespace !== cluster.namespace) {
+      refuse(this, 'tenants.namespace', `from ${namespace} it cannot read the cluster tier's password; leave it out`);
+    }
+    const { alertmanagers = [], externalLabels, thanos } = cluster._plan.props;
+    const tenants = new Prometheus(this, 'tenants', {
+      ...props,
+      ...ISOLATION,
+      namespace,
+      managedBy: props.managedBy ?? cluster._operator,
+      namespaces: this.tenantNamespaces(props.namespaces ?? Namespaces.all(), clusterProp),
+      monitorKinds: props.monitorKinds ?? TENANT_KINDS,
+      externalLabels: props.externalLabels ?? externalLabels,
+      thanos: props.thanos ?? { version: thanos?.version, image: thanos?.image },
+      remoteRead: [...clusterReads(this, cluster), ...(props.remoteRead ?? [])],
+      alertmanagers: [...alertmanagers, ...(props.alertmanagers ?? [])],
+      alertRelabelings: [...(props.alertRelabelings ?? []), MARK_AS_APPLICATION],
+      selfMonitoring: false,
+    });
+    // Its own health is for the platform's people, and must be told of when it is down.
+    if (props.selfMonitoring ?? true) cluster.embed(...selfMonitors(tenants._plan));
+    return tenants;
+  }
+
+  /** A namespace in both tiers would be scraped twice, and its rules would read every namespace. */
+  private tenantNamespaces(wanted: Namespaces, clusterProp: string): Namespaces {
+    const taken = this.cluster.attributes.namespaces?.names;
+    if (!taken) {
+      refuse(
+        this,
+        `${clusterProp}.namespaces`,
+        "the cluster tier would take tenants' rules too; give it Namespaces.named(...)",
+      );
+    }
+    const shared = wanted._attributes.names?.find((name) => taken.includes(name));
+    if (shared) refuse(this, 'tenants.namespaces', `"${shared}" belongs to the cluster tier; name it in one tier only`);
+    return wanted.intersect(Namespaces.excluding(...taken));
+  }
+
+  /** The tenant tier also answers with what it reads from the cluster tier. These labels tell those copies apart. */
+  private tierLabels(): string[] {
+    const [ofCluster, ofTenants] = [this.cluster, this.tenants].map((tier) => tier._plan.props.externalLabels ?? {});
+    return ['prometheus', ...Object.keys(ofTenants).filter((label) => ofTenants[label] !== ofCluster[label])];
+  }
+}
