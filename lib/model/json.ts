@@ -17,11 +17,13 @@ export function childPath(path: string, key: string | number): string {
 }
 
 const LONGEST_QUOTE = 80;
+const INVISIBLE = /(?! )[\p{Z}\p{Cf}]/gu;
 
-/** A value as a message shows it: on one line, and short. */
+/** A value as a message shows it: on one line, short, and with nothing invisible. */
 export function showValue(value: unknown): string {
   if (Array.isArray(value)) return 'a list';
   if (isJsonObject(value)) return 'a map';
   if (typeof value !== 'string') return String(value);
-  return JSON.stringify(value.length > LONGEST_QUOTE ? `${value.slice(0, LONGEST_QUOTE)}...` : value);
+  const quoted = JSON.stringify(value.length > LONGEST_QUOTE ? `${value.slice(0, LONGEST_QUOTE)}...` : value);
+  return quoted.replace(INVISIBLE, (character) => `\\u${character.codePointAt(0)!.toString(16).padStart(4, '0')}`);
 }

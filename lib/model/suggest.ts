@@ -13,7 +13,7 @@ export function nearestName(name: string, known: Iterable<string>): string | und
 }
 
 function simplify(name: string): string {
-  return name.toLowerCase().replace(/[-_ ]/g, '');
+  return name.toLowerCase().replace(/[-_\s]/g, '');
 }
 
 /** Insertions, deletions, substitutions and swaps of neighbours each count one. */

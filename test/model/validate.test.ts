@@ -64,6 +64,7 @@ test.each([
   [{ interval: 30 }, /invalid-duration .*interval: .*add a unit, as in "30s"/],
   [{ interval: '1.5m' }, /invalid-duration .*"1.5m" is not valid; use a duration such as/],
   [{ interval: '300y' }, /invalid-duration/],
+  [{ interval: '5s\u00a0' }, /invalid-duration .*"5s\\u00a0" is not valid/],
   [{ honorLabels: 'true' }, /wrong-type .*remove the quotes/],
   [{ params: { module: 'http' } }, /wrong-type .*params.module: .*write \["http"\]/],
   [{ params: { 'match[]': [true] } }, /wrong-type .*params\["match\[\]"\]\[0\]: .*quote it/],

@@ -10,6 +10,15 @@ export interface Located {
   readonly offset: number;
 }
 
+/** What a line that does not parse may show, and the parser would not say. */
+const LIKELY_CAUSES: readonly (readonly [RegExp, string])[] = [
+  [/^\s*\{\{/, 'this is a template; render it first, as with `helm template`'],
+  [/^\s*```/, 'this is a Markdown fence; keep only what is inside it'],
+  [/^\s*\/[/*]/, 'neither YAML nor JSON has such comments; start it with #'],
+  [/^(<{7}|={7}|>{7})/, 'this marks a merge conflict; resolve it'],
+  [/^[ \w:-]*\u00a0/, 'this line has a no-break space; type it as a plain space'],
+];
+
 /** One file of YAML or JSON, read as kubectl would read it. */
 export class SourceFile {
   /** Without the empty ones. */
@@ -30,9 +39,9 @@ export class SourceFile {
     } catch (error) {
       if (!(error instanceof TextFault)) throw error;
       const line = this.lineOf(Math.min(error.offset, text.length - 1));
-      const template = /^\s*\{\{/.test(text.slice(this.lineStarts[line - 1], this.lineStarts[line]));
-      const message = template ? 'this is a template; render it first, as with `helm template`' : error.message;
-      throw new CommandError(`${name}:${line}: ${message}`);
+      const content = text.slice(this.lineStarts[line - 1], this.lineStarts[line]);
+      const cause = LIKELY_CAUSES.find(([pattern]) => pattern.test(content))?.[1];
+      throw new CommandError(`${name}:${line}: ${cause ?? error.message}`);
     }
   }
 

@@ -6,6 +6,7 @@ const OPTIONS = { schema: 'failsafe', resolveKnownTags: false, merge: false, uni
 
 const REMEDIES: Partial<Record<ErrorCode, string>> = {
   BLOCK_AS_IMPLICIT_KEY: 'check the indentation here and on the next line, and quote any value that holds ": "',
+  MULTILINE_IMPLICIT_KEY: 'a key here lacks its ": "',
   TAB_AS_INDENT: 'indent with spaces',
   BAD_DQ_ESCAPE: 'double the backslash, or use single quotes',
 };

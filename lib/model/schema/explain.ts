@@ -23,7 +23,10 @@ export function invalidValue(schema: SchemaNode, value: string | number): Findin
 }
 
 export function missingField(schema: SchemaNode, name: string): Finding {
-  return { severity: 'error', code: 'missing-field', message: `"${name}" is required; give ${expectation(schema)}` };
+  const fields = Object.keys(schema.properties ?? {});
+  const content = schema.required?.join(' and ') ?? (fields.length <= 2 ? fields.join(' or ') : '');
+  const message = `"${name}" is missing or empty; give ${expectation(schema)}${content && ` with ${content}`}`;
+  return { severity: 'error', code: 'missing-field', message };
 }
 
 export function unknownField(parent: SchemaNode, name: string): Finding {

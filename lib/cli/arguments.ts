@@ -1,0 +1,54 @@
+import { parseArgs } from 'node:util';
+import { showValue } from '../model/json';
+import { isDnsLabel } from '../model/names';
+import { nearestName } from '../model/suggest';
+import { prometheusVersionFault } from '../model/version';
+import { CommandError } from './errors';
+import { type Format, FORMATS } from './report';
+
+export interface Arguments {
+  readonly paths: readonly string[];
+  readonly format: Format;
+  readonly namespace: string;
+  readonly prometheusVersion?: string;
+  /** The values of the flags that only this command has. */
+  readonly own: Readonly<Record<string, string | undefined>>;
+}
+
+const SHARED_FLAGS = ['format', 'namespace', 'prometheus-version'];
+
+/** Reads what follows `compile` or `check`. Every flag takes a value. */
+export function parseArguments(args: readonly string[], ownFlags: readonly string[] = []): Arguments {
+  const flags = [...SHARED_FLAGS, ...ownFlags];
+  const options = Object.fromEntries(
+    flags.map((flag) => [flag, { type: 'string' as const, ...(flag === 'namespace' && { short: 'n' }) }]),
+  );
+  // Not strict, so that the messages are ours.
+  const { tokens, positionals: paths } = parseArgs({ args: [...args], options, strict: false, tokens: true });
+  const values: Record<string, string | undefined> = {};
+  for (const token of tokens) {
+    if (token.kind !== 'option') continue;
+    const { name, rawName, value, inlineValue } = token;
+    if (!flags.includes(name)) {
+      const nearest = nearestName(name, flags);
+      throw new CommandError(`unknown flag ${rawName}; ${nearest ? `did you mean --${nearest}?` : 'see --help'}`);
+    }
+    if (!value || (!inlineValue && value.startsWith('-'))) throw new CommandError(`${rawName} needs a value`);
+    if (values[name] !== undefined) throw new CommandError(`--${name} is given twice; give it once`);
+    values[name] = value;
+  }
+  if (paths.length === 0) throw new CommandError('give at least one file or folder, or - for standard input');
+
+  const { format = 'text', namespace = 'default', 'prometheus-version': prometheusVersion, ...own } = values;
+  if (!isFormat(format)) throw new CommandError(`--format: ${showValue(format)} is unknown; use text or json`);
+  if (!isDnsLabel(namespace)) {
+    throw new CommandError(`--namespace: ${showValue(namespace)} is not valid; use lower-case letters, digits and "-"`);
+  }
+  const versionFault = prometheusVersion && prometheusVersionFault(prometheusVersion);
+  if (versionFault) throw new CommandError(`--prometheus-version: ${versionFault}`);
+  return { paths, format, namespace, prometheusVersion, own };
+}
+
+function isFormat(format: string): format is Format {
+  return FORMATS.includes(format as Format);
+}

@@ -1,0 +1,26 @@
+import { check } from '../checks';
+import { hasError } from '../model/diagnostic';
+import { isMonitoringManifest } from '../model/validate';
+import { parseArguments } from './arguments';
+import { readInput } from './input';
+import type { Io } from './io';
+import { counted, formatDiagnostics, tally } from './report';
+
+export async function checkCommand(args: readonly string[], io: Io): Promise<number> {
+  const { paths, format, namespace, prometheusVersion } = parseArguments(args);
+  const { objects, diagnostics: ofText } = await readInput(paths, namespace, io);
+  const findings = check({ objects: objects.map(({ manifest }) => ({ manifest })), prometheusVersion });
+  const diagnostics = [
+    ...ofText,
+    ...findings.map(({ index, ...finding }) => ({ ...finding, ...objects[index].placeOf(finding.path) })),
+  ];
+
+  io.out(formatDiagnostics(diagnostics, format));
+  if (format === 'text') {
+    const monitors = objects.filter(({ manifest }) => isMonitoringManifest(manifest)).length;
+    io.out(
+      `Checked ${counted(objects.length, 'object')}, ${monitors} of them monitors or rules: ${tally(diagnostics)}\n`,
+    );
+  }
+  return hasError(diagnostics) ? 1 : 0;
+}
