@@ -85,6 +85,30 @@ export function sidecarAlerts(job: string, namespace: string): { name: string; r
       `${POD} fails to list or watch what a job needs, so that job has no targets, or stale ones. ` +
         "The usual cause is a missing grant; Prometheus's log names the resource and the namespace.",
     ),
+    rule(
+      'PrometheusSidecarSettingsStale',
+      'warning',
+      '10m',
+      `${sidecar('settings_current')} == 0`,
+      'The applied settings are not in force.',
+      `The sidecar of ${POD} cannot read the applied settings, and runs with earlier ones. Its log says why.`,
+    ),
+    rule(
+      'KubeletEndpointsStale',
+      'warning',
+      '10m',
+      `time() - ${sidecar('kubelet_sync_timestamp_seconds')} > 300`,
+      'The list of kubelets is out of date.',
+      `New nodes are not scraped. The log of the sidecar of ${POD} says why.`,
+    ),
+    rule(
+      'KubeletNodeNotListed',
+      'warning',
+      '30m',
+      `${sidecar('kubelet_nodes_skipped', ', reason="no-address"')} > 0`,
+      'Some kubelets are not scraped.',
+      `{{ $value }} nodes have no usable address. The log of the sidecar of ${POD} names them.`,
+    ),
   ];
   return { name: 'cdk8s-prometheus-sidecar', rules };
 }

@@ -7,6 +7,7 @@ import {
   createContext,
   type Fragment,
 } from '../../compiler';
+import { sourceOf } from '../../compiler/base';
 import type { ObjectId, Problem } from '../../model/diagnostic';
 import type { ConfigSettings } from '../../model/sidecar-settings';
 import { parseJobs } from './additional-jobs';
@@ -28,9 +29,8 @@ export class Compilation {
     readonly settings: ConfigSettings,
     pod: Environment['pod'],
   ) {
-    const { kind, namespace, name } = settings.scraper;
-    this.self = { kind: kind === 'server' ? 'Prometheus' : 'PrometheusAgent', namespace, name };
     this.context = createContext(settings.scraper, pod);
+    this.self = sourceOf(this.context);
     this.base = compileBase(this.context);
     const embedded = settings.embedded.map((object) => compileObject(object, this.context, { embedded: true }));
     this.ownFragments = [...this.base.fragments, ...embedded];
@@ -51,8 +51,14 @@ export class Compilation {
 
   private compileJobs(text: string): Fragment[] | Problem {
     const parsed = parseJobs(text);
-    if ('jobs' in parsed) return compileAdditionalJobs(parsed.jobs, this.context);
+    if ('jobs' in parsed) return compileAdditionalJobs(parsed.jobs, this.context).map(withoutQuotes);
     const message = `the Secret's text ${parsed.error}; store a list of scrape jobs`;
     return { severity: 'error', code: 'reference-invalid', path: 'spec.additionalScrapeConfigs', message };
   }
+}
+
+/** The compiler's messages give the bad value, which is here a Secret's. */
+function withoutQuotes(fragment: Fragment): Fragment {
+  const message = "the value is a Secret's, so it is not shown; `promtool check config` on the job says what is wrong";
+  return { ...fragment, diagnostics: fragment.diagnostics.map((diagnostic) => ({ ...diagnostic, message })) };
 }

@@ -64,7 +64,7 @@ export class Planner {
     if (!this.previous && !this.sources.every(({ answered }) => answered)) return undefined;
 
     const candidates = [...own, ...selected, ...this.unanswered(taken), ...this.fromSettings(compilation, account)];
-    const outcomes = withoutDuplicateJobs(candidates.flatMap((candidate) => this.resolve(candidate, account)));
+    const outcomes = candidates.flatMap((candidate) => this.resolve(candidate, account));
     this.previous = new Map(outcomes.map((outcome) => [outcome.key, outcome]));
     return { settings, outcomes, units: outcomes.flatMap(({ unit }) => unit ?? []) };
   }
@@ -150,19 +150,4 @@ export const SETTINGS_KEY = 'settings';
 
 function candidateOf(fragment: Fragment): Candidate {
   return { key: fragment.key, source: fragment.source, problems: fragment.diagnostics, fragment };
-}
-
-/** One repeated job name fails the whole configuration. The first in the list keeps it. */
-function withoutDuplicateJobs(outcomes: readonly Outcome[]): Outcome[] {
-  const taken = new Set<string>();
-  return outcomes.map((outcome) => {
-    const names = outcome.unit?.fragment.jobNames ?? [];
-    const repeated = names.find((name) => taken.has(name));
-    if (repeated === undefined) {
-      for (const name of names) taken.add(name);
-      return outcome;
-    }
-    const message = `another job is already named "${repeated}"; rename the additional job`;
-    return { ...outcome, unit: undefined, problems: [{ severity: 'error', code: 'duplicate-job', path: '', message }] };
-  });
 }
