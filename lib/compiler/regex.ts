@@ -1,10 +1,12 @@
-import { RE2JS } from 're2js';
+import { RE2JS, RE2Set } from 're2js';
 
 /** Words, alternatives, `.*` and `.+`: most patterns are no more than this, and need no parser. */
 const PLAINLY_VALID = /^(?:[\w/:=,; |-]|\.[*+]?)*$/;
 const NAMED_GROUP_OR_ESCAPE = /\\[^]|\(\?P?<\w+>/g;
 const CACHED_VERDICTS = 2000;
-const LONGEST_CACHED_PATTERN = 2000;
+const LONG_PATTERN = 2000;
+const LONGEST_PARSED_PATTERN = 65_536;
+const MOST_GROUPS_AND_CLASSES = 3000;
 
 const verdicts = new Map<string, string | undefined>();
 
@@ -18,19 +20,23 @@ export function regexError(pattern: string): string | undefined {
 
 /** The same for a pattern that is parsed as written, such as that of a PromQL matcher. */
 export function bareRegexError(pattern: string): string | undefined {
-  if (isPlain(pattern)) return undefined;
+  if (isPlain(pattern) || isTooLargeToParse(pattern)) return undefined;
   if (verdicts.has(pattern)) return verdicts.get(pattern);
-  const compiled = compile(pattern);
-  const verdict = typeof compiled === 'string' ? compiled : undefined;
+  // A set parses without compiling, which would take far more memory.
+  const { reason: verdict } = withRe2(pattern, (text) => new RE2Set().add(text));
   if (verdicts.size >= CACHED_VERDICTS) verdicts.clear();
-  if (pattern.length <= LONGEST_CACHED_PATTERN) verdicts.set(pattern, verdict);
+  if (pattern.length <= LONG_PATTERN) verdicts.set(pattern, verdict);
   return verdict;
 }
 
 /** Whether the pattern matches the whole text, as in a relabeling or a matcher. An invalid one matches nothing. */
 export function regexMatches(pattern: string, text: string): boolean {
-  const compiled = compile(pattern);
-  return typeof compiled !== 'string' && compiled.matches(text);
+  return withRe2(pattern, (source) => RE2JS.compile(source, RE2JS.DOTALL).matches(text)).result ?? false;
+}
+
+/** Whether `regexMatches` is cheap. Counted repeats let a short pattern compile to a large program. */
+export function isSmallRegex(pattern: string): boolean {
+  return pattern.length <= LONG_PATTERN && !/\{\d{2}|,\d{2,}\}/.test(pattern);
 }
 
 /** A pattern that matches this text and no other. */
@@ -39,17 +45,22 @@ export function escapeRegex(literal: string): string {
 }
 
 function isPlain(pattern: string): boolean {
-  return pattern.length <= LONGEST_CACHED_PATTERN && PLAINLY_VALID.test(pattern);
+  return pattern.length <= LONG_PATTERN && PLAINLY_VALID.test(pattern);
 }
 
-function compile(pattern: string, renamed = false): RE2JS | string {
+/** re2js would need more memory than the sidecar has, and so end it for everyone. Prometheus judges these itself. */
+function isTooLargeToParse(pattern: string): boolean {
+  return pattern.length > LONGEST_PARSED_PATTERN || pattern.split(/\(|\\p/i).length > MOST_GROUPS_AND_CLASSES;
+}
+
+function withRe2<T>(pattern: string, use: (pattern: string) => T, renamed = false): { result?: T; reason?: string } {
   try {
-    return RE2JS.compile(pattern, RE2JS.DOTALL);
+    return { result: use(pattern) };
   } catch (error) {
     const reason = (error as Error).message.replace(/^error parsing regexp: /, '');
     // Go lets two groups share a name, which re2js does not.
-    if (!renamed && reason.startsWith('duplicate capture group name')) return compile(renameGroups(pattern), true);
-    return reason.length > 200 ? `${reason.slice(0, 200)}...` : reason;
+    if (!renamed && reason.startsWith('duplicate capture group')) return withRe2(renameGroups(pattern), use, true);
+    return { reason: reason.length > 200 ? `${reason.slice(0, 200)}...` : reason };
   }
 }
 

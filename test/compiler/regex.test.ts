@@ -8,7 +8,7 @@ test.each([
   ['a{1001}', 'invalid repeat count'],
   ['*', 'missing argument'],
   ['.**', 'nested repetition'],
-  ['('.repeat(5000) + ')'.repeat(5000), 'nests too deeply'],
+  ['('.repeat(2000) + ')'.repeat(2000), 'nests too deeply'],
 ])('refuses what RE2 refuses (%#)', (pattern, reason) => {
   expect(regexError(pattern)).toContain(reason);
   expect(regexError(pattern)).not.toContain('(?s:');
@@ -34,4 +34,10 @@ test('an escaped text matches itself and nothing else', () => {
     expect(regexMatches(escapeRegex(text), other)).toBe(other === text);
   });
   fc.assert(property, { seed: 1, numRuns: 500, examples: [['a.b', 'axb']] });
+});
+
+test('a pattern too large to parse in little memory is left to Prometheus', () => {
+  expect(regexError(`(${'metric_name|'.repeat(5000)}`)).toContain('missing closing )');
+  expect(regexError(`(${'metric_name|'.repeat(6000)}`)).toBeUndefined();
+  expect(regexError(`(${'\\pL'.repeat(4000)}`)).toBeUndefined();
 });

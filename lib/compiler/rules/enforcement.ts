@@ -27,7 +27,9 @@ export function confineExpression(source: string, expression: Expression, label:
   }
   const warnings: Fault[] = [];
   const edits = expression.selectors.map(({ metric = '', matchers, start, end }) => {
-    const overruled = matchers.find((matcher) => matcher.name === label.name && !matches(matcher, label.value));
+    const overruled = matchers.find(
+      (matcher) => matcher.name === label.name && matches(matcher, label.value) === false,
+    );
     if (overruled && warnings.length === 0) {
       const reason = `the matcher for ${showValue(overruled.value)} is replaced by ${enforced}, which Prometheus enforces; remove it`;
       warnings.push(new Fault('rule-label-enforced', reason, start));

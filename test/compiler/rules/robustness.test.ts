@@ -49,3 +49,9 @@ test('any text gives either a rule or an error, and confining a rule twice chang
   });
   fc.assert(property, { seed: 1, numRuns: 3000 });
 });
+
+test('a large pattern is parsed but never run, so what it matches is left to Prometheus', () => {
+  expect(compileRule(withExpression('{a=~"(x{500})?"}'), options).problems).toEqual([]);
+  expect(compileRule(withExpression('{a=~"(x{5})?"}'), options).problems).toMatchObject([{ code: 'promql-syntax' }]);
+  expect(compileRule(withExpression('{a=~"(x{500}"}'), options).problems).toMatchObject([{ code: 'promql-syntax' }]);
+});

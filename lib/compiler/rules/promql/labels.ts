@@ -1,5 +1,5 @@
 import { showValue } from '../../../model/json';
-import { bareRegexError, regexMatches } from '../../regex';
+import { bareRegexError, isSmallRegex, regexMatches } from '../../regex';
 import { syntaxFault, type Token, type Tokens } from './tokens';
 
 export interface Matcher {
@@ -19,8 +19,11 @@ export interface Selector {
 
 export const LEGACY_LABEL_NAME = /^[a-zA-Z_]\w*$/;
 
-export function matches({ operator, value }: Matcher, text: string): boolean {
-  const found = operator.endsWith('~') ? regexMatches(value, text) : value === text;
+/** Undefined for a pattern too large to run in the sidecar. Prometheus then has the last word. */
+export function matches({ operator, value }: Matcher, text: string): boolean | undefined {
+  const isRegex = operator.endsWith('~');
+  if (isRegex && !isSmallRegex(value)) return undefined;
+  const found = isRegex ? regexMatches(value, text) : value === text;
   return found !== operator.startsWith('!');
 }
 
