@@ -49,6 +49,42 @@ export {
   NodeAddressType,
 } from './workloads/kubelet';
 
+export {
+  Alertmanager,
+  type AlertInhibition,
+  type AlertmanagerAttributes,
+  type AlertmanagerProps,
+  AlertMatcher,
+  type AlertReceiver,
+  type AlertRoute,
+  type EmailNotifierOptions,
+  Notifier,
+  type NotifierOptions,
+  type OpsgenieNotifierOptions,
+  type PagerDutyNotifierOptions,
+  type SlackNotifierOptions,
+  type WebhookNotifierOptions,
+} from './workloads/alertmanager';
+export {
+  Exposure,
+  type ExposureOptions,
+  type HttpRouteExposureOptions,
+  type IngressExposureOptions,
+  type OpenShiftRouteExposureOptions,
+} from './workloads/exposure';
+export {
+  ThanosQuery,
+  type ThanosQueryOptions,
+  type ThanosQueryProps,
+  type ThanosSidecarOptions,
+} from './workloads/thanos';
+export {
+  OpenShiftUserWorkloads,
+  type OpenShiftUserWorkloadsProps,
+  UserWorkloads,
+  type UserWorkloadsProps,
+} from './delivery/user-workloads';
+
 export { ControlPlane, type ControlPlaneOptions, type ControlPlaneProps } from './stack/control-plane';
 export { BlackboxExporter, type BlackboxExporterProps } from './stack/exporters/blackbox-exporter';
 export { KubeStateMetrics, type KubeStateMetricsProps } from './stack/exporters/kube-state-metrics';
