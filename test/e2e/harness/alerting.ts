@@ -1,0 +1,48 @@
+import { IMAGES, loadImage } from './images';
+import { logs } from './kubectl';
+
+export const loadAlertmanagerImage = () =>
+  loadImage('quay.io/prometheus/alertmanager:v0.33.1', 'prometheus-alertmanager', '/bin/alertmanager');
+
+export const loadThanosImage = () => loadImage('quay.io/thanos/thanos:v0.42.4', process.env.THANOS_BIN!, '/bin/thanos');
+
+const WEBHOOK_PROGRAM = `process.on('SIGTERM', () => process.exit());
+require('http').createServer(async (request, response) => {
+  const { receiver, alerts, externalURL } = await require('stream/consumers').json(request);
+  const { url: path, headers: { authorization } } = request;
+  for (const { labels } of alerts) console.log(JSON.stringify({ path, authorization, receiver, externalURL, labels }));
+  response.end();
+}).listen(8080);`;
+
+export const WEBHOOK_URL = 'http://webhook:8080';
+
+/** A pod and a Service called `webhook`, which log each alert that they are sent. */
+export function webhook(namespace: string): object[] {
+  const metadata = { name: 'webhook', namespace, labels: { app: 'webhook' } };
+  const container = {
+    name: 'app',
+    image: IMAGES.node,
+    command: ['node', '-e', WEBHOOK_PROGRAM],
+    readinessProbe: { tcpSocket: { port: 8080 }, periodSeconds: 1 },
+    securityContext: { allowPrivilegeEscalation: false, capabilities: { drop: ['ALL'] } },
+  };
+  const securityContext = { runAsNonRoot: true, runAsUser: 1000, seccompProfile: { type: 'RuntimeDefault' } };
+  return [
+    { apiVersion: 'v1', kind: 'Pod', metadata, spec: { securityContext, containers: [container] } },
+    { apiVersion: 'v1', kind: 'Service', metadata, spec: { selector: metadata.labels, ports: [{ port: 8080 }] } },
+  ];
+}
+
+export interface Delivery {
+  path: string;
+  authorization?: string;
+  receiver: string;
+  externalURL: string;
+  labels: Record<string, string>;
+}
+
+/** Each time that the webhook was told of an alert of this name. */
+export async function deliveries(namespace: string, alertname: string): Promise<Delivery[]> {
+  const lines = (await logs(namespace, 'webhook', 'app')).split('\n').filter(Boolean);
+  return lines.map((line) => JSON.parse(line)).filter(({ labels }) => labels.alertname === alertname);
+}
