@@ -14,11 +14,14 @@ export interface Access {
   readonly name?: string;
 }
 
+/** A monitor may select hundreds of Services, each of which is a request. */
+const PARALLEL_REQUESTS = 8;
 const AUTHORIZATION = 'authorization.k8s.io/v1';
 
 /** The cluster as the user sees it. It changes nothing, and asks each question once. */
 export class Cluster {
   private readonly answers = new Map<string, Promise<unknown>>();
+  private readonly lanes: Promise<unknown>[] = [];
 
   constructor(private readonly client: KubeClient) {}
 
@@ -66,7 +69,11 @@ export class Cluster {
 
   private once<T>(question: unknown[], ask: () => Promise<T>): Promise<T> {
     const key = JSON.stringify(question);
-    if (!this.answers.has(key)) this.answers.set(key, ask());
+    if (!this.answers.has(key)) {
+      const lane = this.answers.size % PARALLEL_REQUESTS;
+      this.lanes[lane] = (this.lanes[lane] ?? Promise.resolve()).then(ask, ask);
+      this.answers.set(key, this.lanes[lane]);
+    }
     return this.answers.get(key) as Promise<T>;
   }
 }

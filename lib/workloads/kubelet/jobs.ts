@@ -1,5 +1,7 @@
 import { Auth } from '../../core/auth';
+import { DiscoveryRole } from '../../core/permissions';
 import { Relabel } from '../../core/relabel';
+import type { IScraper } from '../../core/scraper';
 import { Tls } from '../../core/tls';
 import { KUBELET_PORT_NAME, SLICE_MANAGER, SLICE_MANAGER_LABEL } from '../../model/kubelet-service';
 import type { ServiceEndpoint } from '../../monitors/service-monitor';
@@ -10,14 +12,16 @@ export const KUBELET_JOB = 'kubelet';
 const PATHS = ['/metrics', '/metrics/cadvisor', '/metrics/probes', '/metrics/resource'];
 const MANAGER = `__meta_kubernetes_endpointslice_label_${SLICE_MANAGER_LABEL.replace(/\W/g, '_')}`;
 
-/** Another writer's slice for our Service would double its targets. The Endpoints role has no such label. */
-export function onlyOurSlices({ legacyEndpoints }: KubeletEndpointsProps): Relabel {
-  return Relabel.keep([MANAGER], legacyEndpoints ? `${SLICE_MANAGER}|` : SLICE_MANAGER);
+/** Another writer's slice for our Service would double its targets. */
+export function onlyOurSlices({ legacyEndpoints }: KubeletEndpointsProps, scrapers: readonly IScraper[]): Relabel[] {
+  // The Endpoints role has no such label, and a Prometheus that we do not know of may use it.
+  if (scrapers.some((scraper) => scraper._describe().discoveryRole === DiscoveryRole.ENDPOINTS)) return [];
+  return [Relabel.keep([MANAGER], legacyEndpoints ? `${SLICE_MANAGER}|` : SLICE_MANAGER)];
 }
 
 export function kubeletJobs(
   { interval, tls, metricRelabelings }: KubeletEndpointsProps,
-  filter: Relabel,
+  filters: () => Relabel[],
 ): ServiceEndpoint[] {
   return PATHS.map((path) => ({
     port: KUBELET_PORT_NAME,
@@ -27,7 +31,10 @@ export function kubeletJobs(
     tls: tls ?? Tls.insecureSkipVerify(),
     // A series' `namespace` and `pod` are those that it describes, not the Service's.
     honorLabels: true,
-    relabelings: [filter, Relabel.copy('__metrics_path__', 'metrics_path')],
+    // Read at synth, when it is known who scrapes.
+    get relabelings(): Relabel[] {
+      return [...filters(), Relabel.copy('__metrics_path__', 'metrics_path')];
+    },
     metricRelabelings,
   }));
 }

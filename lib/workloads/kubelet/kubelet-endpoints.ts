@@ -109,7 +109,7 @@ export class KubeletEndpoints extends Construct {
       runIn?._describe().sidecarAccount ??
       new Writer(this, 'writer', { namespace, labels, settings, scrapedBy, options }).account;
     grantWriter(this, account, settings, metadata);
-    return { service, endpoints: kubeletJobs(this.props, onlyOurSlices(this.props)) };
+    return { service, endpoints: kubeletJobs(this.props, () => onlyOurSlices(this.props, this.scrapers())) };
   }
 
   private askOperator(operator: IPrometheusOperator): ServiceMonitorProps {
@@ -129,7 +129,7 @@ export class KubeletEndpoints extends Construct {
       selector: { matchLabels: { 'k8s-app': 'kubelet' } },
       targetNamespaces: Namespaces.named(namespace),
       // Earlier installations leave Services with the same labels behind.
-      endpoints: kubeletJobs(this.props, Relabel.keep([SERVICE_NAME], escapeRegex(name))),
+      endpoints: kubeletJobs(this.props, () => [Relabel.keep([SERVICE_NAME], escapeRegex(name))]),
     };
   }
 
@@ -163,16 +163,16 @@ export class KubeletEndpoints extends Construct {
   }
 
   private grantScrapers(holder: Construct): void {
-    const { runIn, scrapedBy } = this.props;
-    const scrapers = runIn || scrapedBy ? [runIn ?? [], scrapedBy ?? []].flat() : this.selectingScrapers();
-    for (const scraper of new Set(scrapers)) {
+    for (const scraper of this.scrapers()) {
       this.demandFit(scraper, 'scrapedBy');
       grantScraper(holder, scraper._describe().scrapeAccount, this, this.metadata);
     }
   }
 
-  /** Of this chart alone, since another chart may be another cluster. */
-  private selectingScrapers(): IScraper[] {
+  private scrapers(): IScraper[] {
+    const { runIn, scrapedBy } = this.props;
+    if (runIn || scrapedBy) return [...new Set([runIn ?? [], scrapedBy ?? []].flat())];
+    // Of this chart alone, since another chart may be another cluster.
     const monitor = { kind: 'ServiceMonitor', namespace: this.namespace, labels: this.props.labels };
     const inChart = Chart.of(this).node.findAll().filter(isScraper);
     return inChart.filter((candidate) => {

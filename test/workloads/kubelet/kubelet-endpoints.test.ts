@@ -139,3 +139,10 @@ test('a monitor whose namespace is not trusted with the token fails the synth', 
     new KubeletEndpoints(chart, 'kubelet', { namespace: 'shop', scrapedBy: [main(chart)] });
   expect(() => synth(build)).toThrow(/trusted/);
 });
+
+test.each([byEndpoints, {}])('legacy Endpoints for a Prometheus with %j draw no warning', (props) => {
+  const warn = jest.spyOn(console, 'warn');
+  synth((chart) => [new KubeletEndpoints(chart, 'kubelet', { legacyEndpoints: true }), main(chart, props)]);
+  expect(warn).not.toHaveBeenCalled();
+  warn.mockRestore();
+});

@@ -26,12 +26,18 @@ export async function nothingSelected(subject: Case, resource: Resource, noun: s
   const remedy =
     `Make spec.selector and the labels agree, or look elsewhere with spec.namespaceSelector. ${hint}`.trim();
   if (namespaces === 'all') return broken(`no ${noun} in any namespace matches "${selector}"`, remedy);
-  const others = (await subject.cluster.listIn<KubeObject>(namespaces, resource)).map(
-    ({ metadata: { name, labels } }) => `${name} (${formatSelector({ matchLabels: labels }) || 'no labels'})`,
-  );
+  const others = (await subject.cluster.listIn<KubeObject>(namespaces, resource))
+    .map(({ metadata: { name, labels } }) => ({ name, labels: formatSelector({ matchLabels: labels }) }))
+    .sort((a, b) => likeness(b.labels, selector) - likeness(a.labels, selector))
+    .map(({ name, labels }) => `${name} (${labels || 'no labels'})`);
   const there =
     others.length > 0 ? `there ${others.length > 1 ? 'are' : 'is'} ${some(others)}` : 'there is none at all';
   return broken(`no ${noun} in ${namespaces.join(', ')} matches "${selector}"; ${there}`, remedy);
+}
+
+/** How many runs of three characters of the selector the labels have, so that a near miss comes first. */
+function likeness(labels: string, selector: string): number {
+  return [...selector].filter((_, i) => labels.includes(selector.slice(i, i + 3))).length;
 }
 
 /** A port by its name or its number. */

@@ -1,0 +1,226 @@
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { App, Chart, Duration } from 'cdk8s';
+import { doctor } from '../../lib/cli/doctor';
+import { SecretKey } from '../../lib/core/keys';
+import { Namespaces } from '../../lib/core/namespaces';
+import { PermissionScope } from '../../lib/core/permissions';
+import { Tls } from '../../lib/core/tls';
+import { ServiceMonitor } from '../../lib/monitors/service-monitor';
+import { Prometheus } from '../../lib/workloads/prometheus';
+import {
+  apply,
+  createNamespace,
+  deleteNamespaces,
+  eventually,
+  exporter,
+  kubectl,
+  loadBaseImages,
+  readyPod,
+  run,
+  uniqueName,
+} from './harness';
+import { installCrds } from './harness/crds';
+
+const WATCHED = { doctor: uniqueName('yes') };
+const SELECTED = { team: 'shop' };
+const WEB = { matchLabels: { app: 'web' } };
+const namespaces: Record<string, string> = {};
+
+const object = (kind: string, name: string, rest: object, where = 'shop', labels: object = SELECTED) => ({
+  apiVersion: ['Service', 'Secret', 'Pod'].includes(kind) ? 'v1' : 'monitoring.coreos.com/v1',
+  kind,
+  metadata: { name, namespace: namespaces[where], labels },
+  ...rest,
+});
+const monitor = (name: string, endpoint: object = {}, app = 'web', where?: string, labels?: object) => {
+  const spec = { selector: { matchLabels: { app } }, endpoints: [{ port: 'metrics', ...endpoint }] };
+  return object('ServiceMonitor', name, { spec }, where, labels);
+};
+const podMonitor = (name: string, port: string, selector: object = WEB) =>
+  object('PodMonitor', name, { spec: { selector, podMetricsEndpoints: [{ port }] } });
+const rule = (name: string, expr: string) =>
+  object('PrometheusRule', name, { spec: { groups: [{ name, interval: '2s', rules: [{ record: name, expr }] }] } });
+const service = (name: string, selector: object | undefined, targetPort: string | number = 'metrics') =>
+  object('Service', name, { spec: { selector, ports: [{ name: 'metrics', port: 80, targetPort }] } }, 'shop', {
+    app: name,
+  });
+const token = (name: string, key: string) => ({ authorization: { credentials: { name, key } } });
+
+function tenantObjects(): object[] {
+  return [
+    ...exporter(namespaces.shop, 'web'),
+    ...exporter(namespaces.shop, 'locked', 'Bearer open'),
+    object('Secret', 'auth', { stringData: { token: 'never-shown' } }),
+    service('orphan', { app: 'nobody' }),
+    service('misnamed', { app: 'web' }, 'stats'),
+    service('closed', { app: 'web' }, 9999),
+    service('manual', undefined),
+    monitor('healthy'),
+    monitor('unwatched', {}, 'web', 'unwatched'),
+    monitor('unlabelled', {}, 'web', 'shop', {}),
+    monitor('invalid', { relabelings: [{ action: 'drop', sourceLabels: ['pod'], regex: '(' }] }),
+    monitor('no-secret', token('absent', 'token')),
+    monitor('no-key', token('auth', 'password')),
+    monitor('secret-not-granted', token('auth', 'token')),
+    monitor('discovery-not-granted', {}, 'web', 'ungranted'),
+    monitor('no-service', {}, 'wep'),
+    monitor('wrong-port', { port: 'metric' }),
+    monitor('wrong-target-port', { port: undefined, targetPort: 80 }),
+    monitor('dropped', { relabelings: [{ action: 'drop', sourceLabels: ['pod'], regex: 'web' }] }),
+    monitor('wrong-scheme', { scheme: 'https' }),
+    ...['orphan', 'misnamed', 'manual', 'closed', 'locked'].map((name) => monitor(name, {}, name)),
+    podMonitor('healthy', 'metrics'),
+    podMonitor('no-pod', 'metrics', { matchLabels: { app: 'nobody' } }),
+    podMonitor('wrong-port', 'http'),
+    rule('healthy', 'vector(1)'),
+    rule('failing', 'up * on () up'),
+  ];
+}
+
+function platform(): string {
+  const app = new App();
+  const chart = new Chart(app, 'platform', { namespace: namespaces.monitoring });
+  const props = {
+    namespaces: Namespaces.labelled(WATCHED),
+    permissionScope: PermissionScope.TENANT_GRANTED,
+    monitorLabels: SELECTED,
+    scrapeInterval: Duration.seconds(2),
+  };
+  const main = new Prometheus(chart, 'main', { ...props, routePrefix: '/prometheus' });
+  const stuck = new Prometheus(chart, 'stuck', { ...props, nodeSelector: { pool: 'none' } });
+  // It brings the tenant's grants, and names a CA that only the sidecar can find fault with.
+  const tls = Tls.secretCa(SecretKey.named('ca', 'ca.crt'));
+  new ServiceMonitor(chart, 'bad-ca', {
+    namespace: namespaces.shop,
+    selector: WEB,
+    endpoints: [{ port: 'metrics', tls }],
+    scrapedBy: [main, stuck],
+  });
+  return app.synthYaml();
+}
+
+async function ask(where: string, ...args: string[]) {
+  let text = '';
+  const write = (more: string) => (text += more);
+  const instance = args.includes('--prometheus') ? [] : ['--prometheus', `${namespaces.monitoring}/main`];
+  const code = await doctor(['-n', namespaces[where], ...instance, ...args], { out: write, err: write });
+  return { code, text };
+}
+
+beforeAll(async () => {
+  await Promise.all([loadBaseImages(), installCrds()]);
+  for (const [name, labels] of Object.entries({ monitoring: {}, shop: WATCHED, ungranted: WATCHED, unwatched: {} })) {
+    namespaces[name] = await createNamespace(`doctor-${name}`, labels);
+  }
+  await apply(platform());
+  await eventually(() => apply([...tenantObjects(), object('Secret', 'ca', { stringData: { 'ca.crt': 'no PEM' } })]));
+  await readyPod(namespaces.monitoring, 'prometheus-main-0');
+});
+
+afterAll(deleteNamespaces);
+
+test.each([
+  ['shop', 'servicemonitor/healthy', /ok +scrape +1 target up/],
+  ['shop', 'podmonitor/healthy', /ok +scrape +1 target up/],
+  ['shop', 'prometheusrule/healthy', /ok +evaluation/],
+  ['monitoring', 'podmonitor/prometheus-main', /embedded.*ok +scrape/s],
+])('in %s, the chain of %s holds', (where, subject, last) =>
+  eventually(async () => expect(await ask(where, subject)).toEqual({ code: 0, text: expect.stringMatching(last) }), 60),
+);
+
+test.each([
+  ['unwatched', 'smon/unwatched', 'namespace', /doctor=yes-.*Remedy: .*kubectl label namespace/s],
+  ['shop', 'smon/unlabelled', 'selection', /team=shop.*Remedy: .*scrapedBy/s],
+  ['shop', 'smon/invalid', 'validity', /spec.endpoints\[0\].relabelings\[0\].regex/],
+  ['shop', 'smon/no-secret', 'credentials', /Secret \S+\/absent does not exist/],
+  ['shop', 'smon/no-key', 'credentials', /has no key "password"; it has token/],
+  ['shop', 'smon/secret-not-granted', 'RBAC', /main-sidecar may not get secrets\/auth.*secretNamespaces/s],
+  ['ungranted', 'smon/discovery-not-granted', 'RBAC', /prometheus-main may not list \w+ in doctor-ungranted/],
+  ['shop', 'smon/no-service', 'Service', /matches "app=wep"; there are web \(app=web\)/],
+  ['shop', 'smon/wrong-port', 'port', /has no port "metric"; it has metrics \(9102\)/],
+  ['shop', 'smon/wrong-target-port', 'port', /no pod declares the port 80; they have metrics \(9102\)/],
+  ['shop', 'smon/orphan', 'endpoints', /selects "app=nobody", and no pod has those labels/],
+  ['shop', 'smon/misnamed', 'endpoints', /container port "stats", which no pod declares/],
+  ['shop', 'smon/manual', 'endpoints', /has no selector/],
+  ['shop', 'pmon/no-pod', 'pods', /no pod in \S+ matches "app=nobody"/],
+  ['shop', 'pmon/wrong-port', 'port', /no selected pod declares the port "http"/],
+  ['shop', 'smon/bad-ca', 'loaded', /its last Event: .*leaves this out/],
+  ['shop', 'smon/dropped', 'target', /has no active target/],
+  ['shop', 'smon/closed', 'scrape', /connection refused.*Remedy: Nothing listens/s],
+  ['shop', 'smon/locked', 'scrape', /401.*Remedy: The target wants credentials/s],
+  ['shop', 'smon/wrong-scheme', 'scrape', /Remedy: The target speaks plain HTTP/],
+  ['shop', 'promrule/failing', 'evaluation', /failing: .*duplicate series/],
+])('in %s, %s breaks at %s', (where, subject, link, finding) =>
+  eventually(async () => {
+    const { code, text } = await ask(where, subject);
+    expect(text.match(/^ +BROKEN +\S+/gm)?.map((line) => line.trim().split(/ +/)[1]) ?? text).toEqual([link]);
+    expect(text).toMatch(finding);
+    expect(text).not.toContain('never-shown');
+    expect(code).toBe(1);
+  }, 30),
+);
+
+test('a Prometheus that cannot start is the broken link', async () => {
+  const { text } = await ask('shop', 'smon/healthy', '--prometheus', `${namespaces.monitoring}/stuck`);
+  expect(text).toMatch(/BROKEN +Prometheus +not ready: prometheus-stuck-0 \(Pending\)/);
+});
+
+test('a Service or a pod leads to the monitors that select it', async () => {
+  const titles = async (subject: string) => (await ask('shop', subject)).text.match(/^\w+Monitor \S+(?=,)/gm);
+  expect(await titles('service/locked')).toEqual([`ServiceMonitor ${namespaces.shop}/locked`]);
+  expect(await titles('pod/web')).toEqual(
+    expect.arrayContaining([`ServiceMonitor ${namespaces.shop}/closed`, `PodMonitor ${namespaces.shop}/healthy`]),
+  );
+});
+
+test.each([
+  ['shop', 'smon/helthy', 'Did you mean healthy?'],
+  ['shop', 'service/absent', 'does not exist'],
+  ['monitoring', 'service/prometheus-main', 'No monitor selects Service'],
+])('in %s, %s has nothing to follow', async (where, subject, message) => {
+  expect(await ask(where, subject)).toEqual({ code: 1, text: expect.stringContaining(message) });
+});
+
+test('the bundled command goes through a whole namespace, and shows only what is broken', async () => {
+  const args = ['doctor', '-n', namespaces.shop, '--prometheus', `${namespaces.monitoring}/main`];
+  await eventually(async () => {
+    const { code, stdout, stderr } = await run(join(__dirname, '../../bundles/cli.js'), args);
+    expect({ code, stderr }).toEqual({ code: 1, stderr: '' });
+    expect(stdout).toMatch(/^ServiceMonitor \S+\/healthy, by .*: 1 target up$/m);
+    expect(stdout).toMatch(/\n19 broken links.\n$/);
+    expect(stdout).not.toMatch(/^ +ok /m);
+  }, 60);
+});
+
+test('what a user may not read is unchecked, and not broken', async () => {
+  await kubectl(['create', 'serviceaccount', 'viewer', '-n', namespaces.shop]);
+  for (const where of [namespaces.shop, namespaces.monitoring]) {
+    await kubectl([
+      'create',
+      'rolebinding',
+      'viewer',
+      '-n',
+      where,
+      '--clusterrole=view',
+      `--serviceaccount=${namespaces.shop}:viewer`,
+    ]);
+  }
+  const config = JSON.parse(await kubectl(['config', 'view', '--minify', '--flatten', '-o', 'json']));
+  config.users[0].user = { token: (await kubectl(['create', 'token', 'viewer', '-n', namespaces.shop])).trim() };
+  const folder = mkdtempSync(join(tmpdir(), 'doctor-'));
+  writeFileSync(join(folder, 'kubeconfig'), JSON.stringify(config));
+  try {
+    const asViewer = (subject: string) => ask('shop', subject, '--kubeconfig', join(folder, 'kubeconfig'));
+    await eventually(async () => {
+      const text = expect.stringMatching(
+        /unchecked +RBAC.*ok +endpoints.*may not get pods\/proxy.*could not be checked/s,
+      );
+      expect(await asViewer('smon/healthy')).toEqual({ code: 0, text });
+    }, 30);
+    expect((await asViewer('smon/wrong-port')).text).toMatch(/BROKEN +port/);
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
+});

@@ -1,0 +1,131 @@
+import { App, Chart } from 'cdk8s';
+import { encodeSettings } from '../../../lib/model/settings-codec';
+import { KubeletEndpoints, type KubeletEndpointsProps } from '../../../lib/workloads/kubelet';
+import { Sidecar } from '../../../lib/workloads/sidecar';
+import {
+  apply,
+  createNamespace,
+  deleteNamespaces,
+  eventually,
+  exec,
+  get,
+  kubectl,
+  loadBaseImages,
+  logs,
+  tryKubectl,
+} from '../harness';
+import { installCrds } from '../harness/crds';
+import { listing, realListing, sidecarMetrics, slicesOf, writerPod } from './support';
+
+let namespace: string;
+let pod: string;
+let nodes: string[];
+let metric: (series: string) => Promise<number>;
+
+const here = (...args: string[]) => kubectl([...args, '-n', namespace]);
+const listsTheNodes = () => eventually(async () => expect(await listing(namespace, 'kubelet')).toEqual(nodes), 60);
+const restarts = async () => (await get('pod', pod, '-n', namespace)).status.containerStatuses[0].restartCount;
+
+function manifests(props: KubeletEndpointsProps = {}): string {
+  const app = new App();
+  new KubeletEndpoints(new Chart(app, 'chart', { namespace }), 'kubelet', props);
+  return app.synthYaml();
+}
+
+beforeAll(async () => {
+  [namespace, nodes] = await Promise.all([
+    createNamespace('kubelet-writer'),
+    realListing(),
+    loadBaseImages(),
+    installCrds(),
+  ]);
+  await apply(manifests());
+  pod = await writerPod(namespace);
+  metric = await sidecarMetrics(namespace, pod);
+  await listsTheNodes();
+});
+
+afterAll(deleteNamespaces);
+
+test.each([
+  ['its endpoints are removed', [{ op: 'replace', path: '/endpoints', value: [] }]],
+  ['its port is changed', [{ op: 'replace', path: '/ports/0/port', value: 1 }]],
+  ['its labels are removed', [{ op: 'remove', path: '/metadata/labels' }]],
+])('a slice is repaired after %s', async (_, patch) => {
+  const [slice] = await slicesOf(namespace, 'kubelet');
+  await here('patch', 'endpointslice', slice.metadata.name, '--type=json', '-p', JSON.stringify(patch));
+  await listsTheNodes();
+  await eventually(async () => expect((await get('endpointslices', '-n', namespace)).items).toHaveLength(1), 30);
+});
+
+test('a deleted Service takes its slices and its Lease along, and they return with it', async () => {
+  await here('delete', 'service', 'kubelet');
+  await eventually(async () => expect((await get('endpointslices,leases', '-n', namespace)).items).toEqual([]), 60);
+  await apply(manifests());
+  await listsTheNodes();
+});
+
+test('the account may do its work, and no more', async () => {
+  const may = async (...access: string[]) => {
+    const as = `--as=system:serviceaccount:${namespace}:kubelet-writer`;
+    return (await tryKubectl(['auth', 'can-i', '-n', namespace, as, ...access])).stdout.trim();
+  };
+  const beyond = ['update leases/other', 'update services/kubelet', 'list configmaps', 'get secrets', 'patch nodes'];
+  expect(await may('update', 'leases/kubelet')).toBe('yes');
+  expect(await Promise.all(beyond.map((access) => may(...access.split(' '))))).toEqual(beyond.map(() => 'no'));
+});
+
+test('legacy Endpoints are turned on without a restart, repaired, and not mirrored', async () => {
+  const before = await restarts();
+  const kept = () =>
+    eventually(async () => {
+      const { metadata, subsets } = await get('endpoints', 'kubelet', '-n', namespace);
+      expect(metadata.labels['endpointslice.kubernetes.io/skip-mirror']).toBe('true');
+      expect(
+        subsets[0].addresses.map((each: any) => `${each.nodeName} ${each.ip} ${subsets[0].ports[0].port}`),
+      ).toEqual(nodes);
+    }, 60);
+  await apply(manifests({ legacyEndpoints: true }));
+  await kept();
+  await here('patch', 'endpoints', 'kubelet', '--type=json', '-p', '[{"op": "remove", "path": "/subsets"}]');
+  await kept();
+  expect((await get('endpointslices', '-n', namespace)).items).toHaveLength(1);
+  expect(await restarts()).toBe(before);
+});
+
+test('settings of several parts pass client-side apply, and are adopted only when complete', async () => {
+  const settings: any = { kubelet: { service: 'kubelet' }, later: ' "<é\n'.repeat(40_000) };
+  const app = new App();
+  const props = { name: 'kubelet-writer', namespace, serviceAccount: 'kubelet-writer', settings: () => settings };
+  new Sidecar(new Chart(app, 'chart'), 'sidecar', props);
+  const configMaps = encodeSettings('kubelet-writer-settings', settings);
+  expect(configMaps.length).toBeGreaterThan(2);
+
+  const { name, data } = configMaps.at(-1)!;
+  await apply([{ apiVersion: 'v1', kind: 'ConfigMap', metadata: { name, namespace }, data }]);
+  await eventually(async () => expect(await metric('settings_current')).toBe(0), 30);
+  expect(await metric('kubelet_leader')).toBe(1);
+
+  await apply(app.synthYaml());
+  await eventually(async () => expect(await metric('settings_current')).toBe(1), 30);
+  expect(await logs(namespace, pod, 'sidecar')).toContain('a section of a later release');
+});
+
+test('in the middle of an upgrade, the old pod restarts without its code and without settings that it can read', async () => {
+  const configMaps = (await get('configmaps', '-n', namespace)).items;
+  await here('delete', 'configmap', ...configMaps.flatMap((each: any) => (each.immutable ? each.metadata.name : [])));
+  const laterFormat = [{ op: 'replace', path: '/data', value: { 'format-2.index': '{}' } }];
+  await here('patch', 'configmap', 'kubelet-writer-settings', '--type=json', '-p', JSON.stringify(laterFormat));
+  try {
+    const before = await restarts();
+    await exec(namespace, pod, 'sidecar', 'sh', '-c', 'kill 1');
+    await eventually(async () => expect(await restarts()).toBe(before + 1), 60);
+    await here('delete', 'endpointslices', '--all');
+    await listsTheNodes();
+    expect(await metric('settings_current')).toBe(0);
+    const { lastState } = (await get('pod', pod, '-n', namespace)).status.containerStatuses[0];
+    expect(lastState.terminated.exitCode).toBe(0);
+  } finally {
+    await apply(manifests());
+  }
+});
