@@ -10,6 +10,10 @@ const io: Io = {
   err: (text) => void process.stderr.write(text),
 };
 
+// With either of these set, the YAML library prints all that it reads, Secrets included.
+delete process.env.LOG_STREAM;
+delete process.env.LOG_TOKENS;
+
 // A reader such as `head` may stop early, which must not change the verdict.
 for (const stream of [process.stdout, process.stderr]) {
   stream.on('error', (error: NodeJS.ErrnoException) => {

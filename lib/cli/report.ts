@@ -13,7 +13,7 @@ export function formatDiagnostics(diagnostics: readonly PlacedDiagnostic[], form
 
 function asLine({ file, line, severity, code, kind, namespace, name, path, message }: PlacedDiagnostic): string {
   const place = file && `${file}:${line}`;
-  const object = kind && `${kind} ${[namespace, name].filter(Boolean).join('/')}`;
+  const object = name ? `${kind} ${[namespace, name].filter(Boolean).join('/')}` : kind;
   return `${[place, severity, object, path, message].filter(Boolean).join(': ')} [${code}]`;
 }
 

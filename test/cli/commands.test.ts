@@ -158,7 +158,7 @@ describe('compile', () => {
     for (const skipped of ['.git/x.yaml', 'node_modules/x.yaml', 'notes.txt']) write(skipped, '"');
     symlinkSync(root, join(root, 'a/loop'));
     symlinkSync('nowhere', join(root, 'a/dangling'));
-    for (const _round of [1, 2]) {
+    for (let round = 0; round < 2; round++) {
       expect(await cli(['compile', root, file, '--out', out])).toMatchObject({ code: 0, stderr: '' });
     }
     expect(jobNames()).toEqual(['serviceMonitor/default/one/0', 'serviceMonitor/default/two/0']);

@@ -138,6 +138,7 @@ describe('what would pass unseen is said', () => {
     [TEXT.replace(/apiVersion.*\n/, ''), 'error', 'missing-field', 1, 'monitoring.coreos.com/v1'],
     [TEXT.replace('coreos.com', 'coreos.io'), 'warning', 'skipped-document', 1, 'monitoring.coreos.com/v1'],
     [`${TEXT}      interval: 9s\n`, 'warning', 'duplicate-key', 14, 'only the last counts'],
+    [`${TEXT}---\n- op: add\n- op: remove\n`, 'warning', 'skipped-document', 15, 'not a Kubernetes object'],
     [`${TEXT}---\ngroups: []\n`, 'warning', 'skipped-document', 15, 'PrometheusRule'],
   ])('%#', (content, severity, code, line, message) => {
     expect(input(content).diagnostics).toMatchObject([

@@ -34,6 +34,17 @@ test('it works in pipes: long output arrives whole, and a reader may leave early
   expect(cut).toEqual({ code: 1, stdout: expect.stringMatching(/^<stdin>:5: error: .*\n$/), stderr: '' });
 });
 
+test('the environment cannot make it print its input', async () => {
+  const args = ['LOG_STREAM=1', 'LOG_TOKENS=1', COMMAND, 'check', '-', '--format', 'json'];
+  const secret = '{apiVersion: v1, kind: Secret, metadata: {name: a}, stringData: {a: hunter2}}';
+  expect(await run('env', args, secret)).toEqual({ code: 0, stdout: '[]\n', stderr: '' });
+});
+
+test('a document too long to hold is refused', async () => {
+  const { code, stderr } = await run(COMMAND, ['check', '-'], `[${'1,'.repeat(10_000_000)}]`);
+  expect([code, stderr]).toEqual([2, expect.stringContaining('<stdin>:1: one document passes the limit')]);
+});
+
 describeGiven('CONFORMANCE_DATA', 'the corpus', () => {
   const corpus = join(process.env.CONFORMANCE_DATA!, 'corpus');
   const errorsOf = (stdout: string) =>

@@ -62,7 +62,8 @@ interface Item extends Located {
 function itemsOf(file: SourceFile, { value, offset }: Located, implied?: JsonObject): Item[] {
   const { kind, apiVersion, items } = isJsonObject(value) ? value : ({} as JsonObject);
   const isList = typeof kind === 'string' && kind.endsWith('List') && (Array.isArray(items) || items === null);
-  if (!isList && !Array.isArray(value)) {
+  const isBareList = Array.isArray(value) && (value.length === 0 || value.some((member) => identify(member).kind));
+  if (!isList && !isBareList) {
     return [{ value, offset, manifest: implied && isJsonObject(value) ? { ...implied, ...value } : value }];
   }
   const members = (isList ? (items ?? []) : value) as unknown[];

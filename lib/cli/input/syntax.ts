@@ -1,6 +1,6 @@
 /** Text to YAML syntax trees, in which every scalar is still a string. */
 import { Composer, type CST, type Document, type ErrorCode, Lexer, Parser } from 'yaml';
-import { MAX_DEPTH, TextFault, tooDeep } from './limits';
+import { MAX_DEPTH, MAX_TOKENS, TextFault, tooDeep } from './limits';
 
 const OPTIONS = { schema: 'failsafe', resolveKnownTags: false, merge: false, uniqueKeys: false, strict: false };
 
@@ -23,12 +23,19 @@ export function* parseDocuments(text: string, start: number, lexer: Lexer): Gene
   }
 }
 
-/** Depth is bounded here, before the composer recurses. */
+/** Depth and length are bounded here, before the composer recurses and allocates. */
 function* tokens(text: string, start: number, lexer: Lexer): Generator<CST.Token> {
   const parser = new Parser();
   parser.offset = start;
+  let lexemes = 0;
   for (const lexeme of lexer.lex(text)) {
-    yield* parser.next(lexeme);
+    for (const token of parser.next(lexeme)) {
+      if (token.type === 'document') lexemes = 0;
+      yield token;
+    }
+    if (++lexemes > MAX_TOKENS) {
+      throw new TextFault(parser.offset, `one document passes the limit of ${MAX_TOKENS} tokens; split it`);
+    }
     // The stack also holds the document and a scalar.
     if (parser.stack.length > MAX_DEPTH + 2) throw tooDeep(parser.offset);
   }
