@@ -58,7 +58,7 @@ function lifecycleOf(construct: IConstruct): Lifecycle {
   return lifecycle;
 }
 
-function isAttached({ node }: IConstruct): boolean {
+export function isAttached({ node }: IConstruct): boolean {
   return !node.scope || (node.scope.node.tryFindChild(node.id)?.node === node && isAttached(node.scope));
 }
 

@@ -1,6 +1,6 @@
 import type { IConstruct } from 'constructs';
 import { refuse } from '../../core/errors';
-import type { Namespaces, NamespacesAttributes } from '../../core/namespaces';
+import { Namespaces, type NamespacesAttributes } from '../../core/namespaces';
 import { DiscoveryRole, PermissionScope } from '../../core/permissions';
 import type { ScraperAttributes } from '../../core/scraper';
 import type { PrometheusSpec } from '../../model/prometheus-spec';
@@ -48,6 +48,11 @@ function trustedNamespacesOf(construct: IConstruct, namespace: string, props: Pr
   return given ?? {};
 }
 
+/** An operator passes on only the monitors that it sees itself. */
+function visibleNamespaces({ namespaces = Namespaces.all(), managedBy }: PrometheusProps): NamespacesAttributes {
+  return (managedBy?._namespaces ? namespaces.intersect(managedBy._namespaces) : namespaces)._attributes;
+}
+
 function checkSelection(construct: IConstruct, kind: ScraperKind, props: PrometheusProps): void {
   const selectors = {
     namespaces: props.namespaces?._selector() ?? {},
@@ -76,7 +81,7 @@ export function attributesOf(construct: IConstruct, subject: Subject, props: Pro
     ...identity,
     operatorManaged: props.managedBy !== undefined,
     permissionScope: permissionScopeOf(construct, props),
-    namespaces: props.namespaces?._attributes ?? {},
+    namespaces: visibleNamespaces(props),
     monitorLabels: props.monitorLabels ?? {},
     monitorKinds: props.monitorKinds ?? usableKinds(subject.kind),
     discoveryRole,

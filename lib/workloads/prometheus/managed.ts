@@ -1,6 +1,7 @@
 import type { ApiObject } from 'cdk8s';
 import { refuse } from '../../core/errors';
 import { KubeObject, lazy } from '../../core/objects';
+import type { ManagedInstance } from '../../core/operator';
 import type { ScraperDescription } from '../../core/scraper';
 import { wholeSeconds } from '../../core/units';
 import type { PrometheusSpec } from '../../model/prometheus-spec';
@@ -52,10 +53,26 @@ function workloadFields({ kind, identity, props, replicas, data, thanos }: Scrap
   };
 }
 
+function resourceKind({ kind }: ScraperPlan): ManagedInstance['kind'] {
+  return kind === 'server' ? 'Prometheus' : 'PrometheusAgent';
+}
+
+/** What the operator is told of it. */
+export function managedInstance(plan: ScraperPlan, selectedNamespaces: () => string[] | undefined): ManagedInstance {
+  return {
+    construct: plan.identity.scope,
+    kind: resourceKind(plan),
+    namespace: plan.identity.namespace,
+    nodeAgent: plan.kind === 'node-agent',
+    monitorNamespaces: plan.props.namespaces?._attributes.names,
+    selectedNamespaces,
+  };
+}
+
 /** Emits the operator's Prometheus or PrometheusAgent. */
 export function emitManaged(plan: ScraperPlan, describe: () => ScraperDescription): ApiObject {
   const { identity, props, replicas } = plan;
-  const kind = plan.kind === 'server' ? 'Prometheus' : 'PrometheusAgent';
+  const kind = resourceKind(plan);
   checkExtraArgs(identity.scope, props.extraArgs ?? [], prometheusFlags(plan), RESERVED_FLAGS);
   const { scrapeAccount, scraper } = describe();
   const podPlan = { main: 'prometheus', serviceAccount: scrapeAccount.name, replicas, resources: DEFAULT_RESOURCES };
@@ -68,12 +85,10 @@ export function emitManaged(plan: ScraperPlan, describe: () => ScraperDescriptio
     walCompression: props.walCompression,
     arbitraryFSAccessThroughSMs: scraper.trustedNamespaces === 'all' ? undefined : { deny: true },
   };
-  const resource = new KubeObject(identity.scope, 'Resource', {
+  return new KubeObject(identity.scope, 'Resource', {
     apiVersion: `monitoring.coreos.com/${kind === 'Prometheus' ? 'v1' : 'v1alpha1'}`,
     kind,
     metadata: identity.metadata(plan.name),
     spec: lazy(() => ({ ...describe().scraper.spec, ...fields })),
   });
-  props.managedBy?._manage({ construct: identity.scope, kind, namespace: identity.namespace, describe });
-  return resource;
 }

@@ -3,6 +3,7 @@ import { Construct } from 'constructs';
 import { compileBase, createContext } from '../../compiler';
 import { refuse } from '../../core/errors';
 import type { IPrometheusOperator } from '../../core/operator';
+import { PermissionScope } from '../../core/permissions';
 import type { IMonitor, IScraper, ScraperAttributes, ScraperDescription } from '../../core/scraper';
 import { enableChecks } from '../../core/synth';
 import type { ScraperKind } from '../../model/scraper';
@@ -11,7 +12,7 @@ import { serviceAccount } from '../pod';
 import { grantAccess, propOf } from './access';
 import { attributesOf } from './attributes';
 import { describe } from './description';
-import { emitManaged } from './managed';
+import { emitManaged, managedInstance } from './managed';
 import { emitDisruptionBudgets, emitNetwork } from './network';
 import { planOf, type ScraperPlan } from './plan';
 import type { ScraperOptions } from './props';
@@ -66,6 +67,7 @@ export abstract class ScraperWorkload extends Construct implements IScraper {
       : emitStandalone(plan, description, () => this.sidecarSettings());
     emitDisruptionBudgets(plan);
     if (props.selfMonitoring ?? true) this.embed(...selfMonitors(plan));
+    props.managedBy?._manage(managedInstance(plan, () => this.selectingAttributes().namespaces?.names));
     enableChecks(this);
   }
 
@@ -100,9 +102,11 @@ export abstract class ScraperWorkload extends Construct implements IScraper {
     const { kind, settings, props } = this._plan;
     const description = describe(kind, this.selectingAttributes(), settings);
     const { scrapeAnnotatedPods, additionalScrapeConfigs: additionalJobs } = props;
+    const seesNodes = !this._operator && description.permissionScope === PermissionScope.CLUSTER;
+    const scrapeKubelet = kind === 'node-agent' ? (props.scrapeKubelet ?? seesNodes) : undefined;
     return {
       ...description,
-      scraper: { ...description.scraper, scrapeAnnotatedPods, additionalJobs },
+      scraper: { ...description.scraper, scrapeAnnotatedPods, additionalJobs, scrapeKubelet },
       local: true,
       embedded: this._operator ? [] : [...this.embedded],
     };

@@ -1,0 +1,106 @@
+import type { Construct } from 'constructs';
+import { qualifiedName } from '../core/names';
+import { type Account, allow, allowNamed, grant, type PolicyRule } from '../core/rbac';
+import { KINDS, MONITORING_GROUP } from '../model/kinds';
+import type { Identity } from '../workloads/pod';
+import { type Duties, type InstanceKind, type KubeletDuty, union, type Where } from './duties';
+
+const WATCH = ['list', 'watch'];
+const READ = ['get', ...WATCH];
+const WRITE = ['create', 'update', 'delete'];
+
+const PLURALS: Readonly<Record<InstanceKind, string>> = {
+  Prometheus: 'prometheuses',
+  PrometheusAgent: 'prometheusagents',
+  Alertmanager: 'alertmanagers',
+  ThanosRuler: 'thanosrulers',
+};
+
+type Need = readonly [Where | undefined, ...PolicyRule[]];
+
+function instanceNeeds({ instances, daemonSets }: Duties): Need[] {
+  const ownKinds = Object.entries(PLURALS).map(([kind, plural]): Need => [
+    instances[kind as InstanceKind],
+    allow(READ, MONITORING_GROUP, plural),
+    allow(['update', 'patch'], MONITORING_GROUP, `${plural}/status`),
+    // Its objects block their owner's deletion, which some clusters allow only with this.
+    allow(['update'], MONITORING_GROUP, `${plural}/finalizers`),
+  ]);
+  return [
+    ...ownKinds,
+    [
+      union(...Object.values(instances)),
+      allow([...READ, ...WRITE, 'patch'], 'apps', 'statefulsets'),
+      allow([...READ, ...WRITE], '', 'configmaps', 'secrets'),
+      allow(['list'], '', 'pods'),
+      // Ours bring their governing Services. Those of other repos may leave them to the operator.
+      allow(instances.ThanosRuler ? ['get', 'create', 'update'] : ['get'], '', 'services'),
+    ],
+    [daemonSets ? instances.PrometheusAgent : undefined, allow([...READ, ...WRITE], 'apps', 'daemonsets')],
+    [instances.Alertmanager, allow(WATCH, MONITORING_GROUP, 'alertmanagerconfigs')],
+  ];
+}
+
+function monitorNeeds({ scope, instances, watchesSecrets, selected }: Duties): Need[] {
+  if (!instances.Prometheus && !instances.PrometheusAgent) return [];
+  const plurals = Object.values(KINDS).map(({ plural }) => plural);
+  const used = instances.Prometheus ? plurals : plurals.filter((plural) => plural !== KINDS.PrometheusRule.plural);
+  const watched = scope.names ?? 'all';
+  return [
+    [watched, allow(READ, MONITORING_GROUP, ...used)],
+    watchesSecrets
+      ? [watched, allow(READ, '', 'configmaps', 'secrets')]
+      : [selected, allow(['get'], '', 'configmaps', 'secrets')],
+  ];
+}
+
+/** Confined to a list, it polls its namespaces. It uses Events and storage classes only with cluster-wide rights. */
+function clusterNeeds({ scope }: Duties): Need[] {
+  if (scope.names) return [[scope.names, allow(['get'], '', 'namespaces')]];
+  const events = allow(['create', 'patch'], 'events.k8s.io', 'events');
+  return [['all', allow(WATCH, '', 'namespaces'), events, allow(['get'], 'storage.k8s.io', 'storageclasses')]];
+}
+
+function kubeletNeeds(kubelets: KubeletDuty | undefined): Need[] {
+  if (!kubelets) return [];
+  const { name, namespace, slices, endpoints } = kubelets;
+  // RBAC cannot confine `create` to a name.
+  const keep = (resource: string): PolicyRule[] => [
+    allow(['create'], '', resource),
+    ...allowNamed(allow(['get', 'update'], '', resource), [name]),
+  ];
+  const sliceRules = [
+    allow(['get', 'list', ...WRITE], 'discovery.k8s.io', 'endpointslices'),
+    ...allowNamed(allow(['update'], '', 'services/finalizers'), [name]),
+  ];
+  return [
+    ['all', allow(['list'], '', 'nodes')],
+    [[namespace], ...keep('services'), ...(slices ? sliceRules : []), ...(endpoints ? keep('endpoints') : [])],
+  ];
+}
+
+/** Emits one role for the cluster, if any rule needs it, and one for each namespace. */
+export function grantAccess(holder: Construct, identity: Identity, to: Account, duties: Duties): void {
+  const needs = [
+    ...instanceNeeds(duties),
+    ...monitorNeeds(duties),
+    ...clusterNeeds(duties),
+    ...kubeletNeeds(duties.kubelets),
+  ];
+  const rulesAt = new Map<string | undefined, PolicyRule[]>();
+  for (const [where = [], ...rules] of needs) {
+    for (const namespace of where === 'all' ? [undefined] : where) {
+      rulesAt.set(namespace, [...(rulesAt.get(namespace) ?? []), ...rules]);
+    }
+  }
+  for (const [namespace, rules] of rulesAt) {
+    const name = namespace === to.namespace ? to.name : qualifiedName(to.namespace, to.name);
+    grant(holder, namespace ? `in-${namespace}` : 'cluster', {
+      name,
+      namespace,
+      to,
+      rules,
+      metadata: identity.metadata(),
+    });
+  }
+}

@@ -1,0 +1,2 @@
+export { PrometheusOperator } from './prometheus-operator';
+export type { PrometheusOperatorAttributes, PrometheusOperatorProps } from './props';
