@@ -85,6 +85,8 @@ export {
   type UserWorkloadsProps,
 } from './delivery/user-workloads';
 
+export { PrometheusOperator, type PrometheusOperatorAttributes, type PrometheusOperatorProps } from './operator';
+
 export { ControlPlane, type ControlPlaneOptions, type ControlPlaneProps } from './stack/control-plane';
 export { BlackboxExporter, type BlackboxExporterProps } from './stack/exporters/blackbox-exporter';
 export { KubeStateMetrics, type KubeStateMetricsProps } from './stack/exporters/kube-state-metrics';
