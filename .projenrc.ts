@@ -40,6 +40,7 @@ const project = new cdk8s.ConstructLibraryCdk8s({
   devDeps: [
     '@grafana/grafana-foundation-sdk@0.0.21',
     '@kubernetes/client-node@1.4.0',
+    '@jsii/spec@^1',
     '@swc/core@^1',
     '@swc/jest@^0.2.39',
     '@types/jest@^30',
@@ -114,6 +115,12 @@ project.addTask('lint', {
 project.addTask('typecheck', {
   description: 'Check the types of the source',
   exec: 'tsc -p tsconfig.source.json',
+});
+
+project.addTask('api:check', {
+  description: 'Compare the compiled API with that of the last release',
+  exec: 'tsx scripts/api/compatibility.ts',
+  receiveArgs: true,
 });
 
 for (const generated of ['/build/', '/bundles/', '/imports/', 'dist/']) {

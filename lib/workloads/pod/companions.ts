@@ -59,7 +59,7 @@ export function disruptionBudget(
   new KubeObject(identity.scope, `disruption-budget${suffix}`, {
     apiVersion: 'policy/v1',
     kind: 'PodDisruptionBudget',
-    metadata: identity.metadata(`${identity.name}${suffix}`),
+    metadata: identity.metadata(`${identity.name}${suffix}`, shard?.selector),
     spec: {
       maxUnavailable: 1,
       unhealthyPodEvictionPolicy: 'AlwaysAllow',
