@@ -54,6 +54,7 @@ function scrapePermissions(construct: Construct, description: ScraperDescription
   permissions.add(where, ...discoveryRules(grantedDiscoveryRoles));
   if (scraper.spec.probeSelector) permissions.add(where, allow(DISCOVER, 'networking.k8s.io', 'ingresses'));
   if (where === 'all') permissions.add(where, allow(DISCOVER, '', 'nodes'));
+  if (scraper.scrapeKubelet) permissions.add('all', allow(['get'], '', 'nodes/metrics'));
 
   for (const { apiGroup, resource, namespaces, path } of base.fragments.flatMap((fragment) => fragment.needs)) {
     if (namespaces === 'all' && where !== 'all') {

@@ -1,9 +1,9 @@
 import type { IConstruct } from 'constructs';
 import { refuse, refuseProps } from '../../core/errors';
 import type { ScraperKind } from '../../model/scraper';
-import type { PrometheusProps } from './props';
+import type { AnyScraperProps } from './props';
 
-type Prop = keyof PrometheusProps;
+type Prop = keyof AnyScraperProps;
 
 const SERVER_ONLY: readonly Prop[] = [
   'retention',
@@ -24,10 +24,16 @@ const NOT_ON_NODES: readonly Prop[] = [
   'grantedDiscoveryRoles',
   'exposure',
 ];
-const STANDALONE_ONLY: readonly Prop[] = ['sidecar', 'secretNamespaces', 'basicAuthSecret', 'scrapeAnnotatedPods'];
+const STANDALONE_ONLY: readonly Prop[] = [
+  'sidecar',
+  'secretNamespaces',
+  'basicAuthSecret',
+  'scrapeAnnotatedPods',
+  'scrapeKubelet',
+];
 
 /** Refuses the props that this kind of workload, in this mode, could not honour. Not every caller has types. */
-export function refuseInapplicableProps(construct: IConstruct, kind: ScraperKind, props: PrometheusProps): void {
+export function refuseInapplicableProps(construct: IConstruct, kind: ScraperKind, props: AnyScraperProps): void {
   if (kind !== 'server') {
     refuseProps(construct, props, SERVER_ONLY, 'an agent neither stores nor queries; leave it out, or use Prometheus');
     if (!props.remoteWrite?.length)
@@ -36,6 +42,13 @@ export function refuseInapplicableProps(construct: IConstruct, kind: ScraperKind
   if (kind === 'node-agent') {
     const reason = "a node agent is one pod a node, for that node's pods; leave it out, or use PrometheusAgent";
     refuseProps(construct, props, NOT_ON_NODES, reason);
+  } else {
+    refuseProps(
+      construct,
+      props,
+      ['scrapeKubelet'],
+      'only a node agent has a kubelet of its own; use KubeletEndpoints',
+    );
   }
   if (props.managedBy) {
     const given = Object.fromEntries(Object.entries(props).filter(([, value]) => value !== false));

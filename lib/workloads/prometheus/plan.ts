@@ -8,7 +8,7 @@ import { type DataVolume, Identity, MAX_STATEFUL_SET_NAME, Storage } from '../po
 import { type ThanosSidecar, thanosSidecar } from '../thanos/sidecar';
 import { refuseInapplicableProps } from './applicability';
 import { workloadName } from './description';
-import type { PrometheusProps } from './props';
+import type { AnyScraperProps } from './props';
 import { settingsOf } from './settings';
 import { urlAt, type Web, webOf } from './web';
 
@@ -20,7 +20,7 @@ export interface ScraperPlan {
   readonly kind: ScraperKind;
   /** The user's `name`. */
   readonly name: string;
-  readonly props: PrometheusProps;
+  readonly props: AnyScraperProps;
   readonly identity: Identity;
   readonly settings: PrometheusSpec;
   readonly replicas: number;
@@ -36,7 +36,7 @@ export interface Shard {
   readonly suffix: string;
 }
 
-function identityOf(construct: Construct, kind: ScraperKind, name: string, props: PrometheusProps): Identity {
+function identityOf(construct: Construct, kind: ScraperKind, name: string, props: AnyScraperProps): Identity {
   const identity = new Identity(construct, {
     app: kind === 'server' ? 'prometheus' : 'prometheus-agent',
     instance: name,
@@ -51,7 +51,7 @@ function identityOf(construct: Construct, kind: ScraperKind, name: string, props
   return fault ? refuse(construct, 'version', fault) : identity;
 }
 
-export function planOf(construct: Construct, kind: ScraperKind, props: PrometheusProps): ScraperPlan {
+export function planOf(construct: Construct, kind: ScraperKind, props: AnyScraperProps): ScraperPlan {
   refuseInapplicableProps(construct, kind, props);
   const settings = settingsOf(construct, kind, props);
   const shards = Array.from({ length: settings.shards ?? 1 }, (_, index) => ({

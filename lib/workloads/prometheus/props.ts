@@ -281,4 +281,12 @@ export interface PrometheusAgentProps extends StatefulScraperOptions {
 export interface PrometheusNodeAgentProps extends ScraperOptions {
   /** Stores that samples are sent to; one at least. */
   readonly remoteWrite: RemoteWrite[];
+  /**
+   * Scrapes its node's kubelet, with cAdvisor, probes and resources. It needs the cluster's scope. Standalone only.
+   * @default - true where it can
+   */
+  readonly scrapeKubelet?: boolean;
 }
+
+/** What the code that all three share reads. */
+export type AnyScraperProps = PrometheusProps & Pick<PrometheusNodeAgentProps, 'scrapeKubelet'>;

@@ -73,7 +73,10 @@ test('a node agent sees neither Services nor endpoints', () => {
   const manifests = Manifests.of(
     (chart) => new PrometheusNodeAgent(chart, 'n', { remoteWrite: [{ url: 'https://example.com' }] }),
   );
-  expect(manifests.permissionsOf('prom-agent-n')).toEqual(listing('cluster', 'nodes', 'pods'));
+  expect(manifests.permissionsOf('prom-agent-n')).toEqual([
+    'cluster: get nodes/metrics',
+    ...listing('cluster', 'nodes', 'pods'),
+  ]);
 });
 
 test('instances whose namespace and name join alike share no cluster-scoped name', () => {
