@@ -1,7 +1,8 @@
 import { scraperOf } from '../compiler';
 import type { Problem } from '../model/diagnostic';
 import { isMonitoringManifest, isPrometheusManifest, validatePrometheus } from '../model/validate';
-import { Duplicates, nameProblems } from './identity';
+import { Fragments } from './fragments';
+import { duplicates, isMeantAsMonitor, nameProblems } from './identity';
 import type { CheckInput, Finding, KnownScraper } from './input';
 import { type Entry, Inventory } from './inventory';
 import { text } from './loose';
@@ -10,7 +11,10 @@ import { subjectProblems } from './permissions';
 import { unsuppressed } from './suppression';
 
 /** Everything that is wrong with these objects, alone and together, in the order of the input. It never throws. */
-export function check({ objects, scrapers: described = [], prometheusVersion }: CheckInput): Finding[] {
+export function check(
+  { objects, scrapers: described = [], prometheusVersion }: CheckInput,
+  fragments = new Fragments(),
+): Finding[] {
   const inventory = new Inventory(objects);
   const scrapers = [...described];
   const resourceProblems = new Map<Entry, Problem[]>();
@@ -21,16 +25,16 @@ export function check({ objects, scrapers: described = [], prometheusVersion }: 
     resourceProblems.set(entry, problems.filter(({ code }) => code !== 'unsupported-field').map(strictly));
     if (object) scrapers.push(scraperOfResource(object, entry, prometheusVersion));
   }
-  const monitors = new MonitorChecks(inventory, scrapers, prometheusVersion);
-  const duplicates = new Duplicates();
+  const monitors = new MonitorChecks(inventory, scrapers, fragments, prometheusVersion);
+  const repeated = duplicates(inventory.entries);
 
   return inventory.entries.flatMap((entry) => {
     const problems = [
       ...(entry.source.problems ?? []),
-      ...duplicates.problems(entry),
+      ...[repeated.get(entry) ?? []].flat(),
       ...nameProblems(entry),
       ...(resourceProblems.get(entry) ?? []),
-      ...(isMonitoringManifest(entry.manifest) ? monitors.problems(entry) : []),
+      ...(isMonitoringManifest(entry.manifest) || isMeantAsMonitor(entry) ? monitors.problems(entry) : []),
       ...subjectProblems(entry, scrapers, inventory),
     ];
     const { kind, name, namespace = 'default', index } = entry;

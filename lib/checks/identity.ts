@@ -1,37 +1,46 @@
 import type { Problem } from '../model/diagnostic';
 import { childPath } from '../model/json';
-import { isMonitoringKind, MONITORING_GROUP } from '../model/kinds';
+import { isMonitoringKind, MONITORING_GROUP, MONITORING_KINDS } from '../model/kinds';
 import { isLabelKey, isLabelValue } from '../model/names';
+import { nearestName } from '../model/suggest';
 import { error, warning } from './input';
 import { type Entry, titleOf } from './inventory';
-import { append } from './loose';
+import { append, number } from './loose';
 
 /** A chart stamps its namespace on these too, and the API server ignores it. */
 const CLUSTER_SCOPED = ['Namespace', 'ClusterRole', 'ClusterRoleBinding', 'CustomResourceDefinition', 'APIService'];
 
-/** Finds the objects that would overwrite an earlier one. */
-export class Duplicates {
-  private readonly seen = new Map<string, Entry[]>();
-
-  public problems(entry: Entry): Problem[] {
+/** The objects that would overwrite another. Ours are blamed before others', since only ours fail a synth. */
+export function duplicates(entries: readonly Entry[]): Map<Entry, Problem> {
+  const seen = new Map<string, Entry[]>();
+  const problems = new Map<Entry, Problem>();
+  for (const entry of [...entries].sort((a, b) => Number(a.source.ours ?? false) - Number(b.source.ours ?? false))) {
     const { group, kind, name, source } = entry;
-    if (name === '' || kind === '') return [];
+    if (name === '' || kind === '') continue;
     const key = `${group}/${kind}/${CLUSTER_SCOPED.includes(kind) ? '' : entry.namespace}/${name}`;
-    const earlier = this.seen.get(key)?.filter((other) => canMeet(other, entry));
-    const sibling = earlier?.find((other) => other.source.chart === source.chart);
-    if (!sibling) append(this.seen, key, entry);
-    if (!earlier?.length) return [];
-    const message = `there is a ${titleOf(entry)} already, and one would replace the other; give this one another name`;
-    const isMonitor = isMonitoringKind(kind);
-    if (sibling) {
-      const harmless = !isMonitor && JSON.stringify(sibling.manifest) === JSON.stringify(entry.manifest);
-      return [(harmless ? warning : error)('duplicate-object', 'metadata.name', message)];
-    }
-    // Users' own charts, and those without a namespace, are often one for each cluster or stage.
-    if (!(source.ours || isMonitor) || entry.namespace === undefined) return [];
-    const doubt = `${message}, unless chart "${earlier[0].source.chart}" goes to another cluster`;
-    return [warning('duplicate-object', 'metadata.name', doubt)];
+    const earlier = seen.get(key)?.filter((other) => canMeet(other, entry)) ?? [];
+    const sibling = earlier.find((other) => other.source.chart === source.chart);
+    if (!sibling) append(seen, key, entry);
+    const problem = earlier.length > 0 ? duplicateProblem(entry, sibling ?? earlier[0]) : undefined;
+    if (problem) problems.set(entry, problem);
   }
+  return problems;
+}
+
+function duplicateProblem(entry: Entry, other: Entry): Problem | undefined {
+  const message = `there is a ${titleOf(entry)} already, and one would replace the other; give this one another name`;
+  const isMonitor = isMonitoringKind(entry.kind);
+  if (other.source.chart === entry.source.chart) {
+    const harmless = !isMonitor && JSON.stringify(other.manifest) === JSON.stringify(entry.manifest);
+    return (harmless ? warning : error)('duplicate-object', 'metadata.name', message);
+  }
+  // Users' own charts, and those without a namespace, are often one for each cluster or stage.
+  if (!(entry.source.ours || isMonitor) || entry.namespace === undefined) return undefined;
+  return warning(
+    'duplicate-object',
+    'metadata.name',
+    `${message}, unless "${other.source.chart}" goes to another cluster`,
+  );
 }
 
 /** Monitors that are embedded in different scrapers, and nothing else, are never in one place. */
@@ -57,7 +66,7 @@ export function nameProblems({ group, kind, name, labels, spec }: Entry): Proble
   if (group !== MONITORING_GROUP) return [];
   const problems: Problem[] = [];
   const prefix = spec.mode === 'DaemonSet' ? undefined : STATEFUL_SET_PREFIXES.get(kind);
-  const suffix = Number(spec.shards) > 1 ? `-shard-${Number(spec.shards) - 1}` : '';
+  const suffix = number(spec.shards) > 1 ? `-shard-${number(spec.shards) - 1}` : '';
   const longest = prefix ? LONGEST_STATEFUL_SET - prefix.length - suffix.length : LONGEST_NAME;
   if (name.length > longest) {
     const why = prefix ? `, so that StatefulSet ${prefix}NAME${suffix} can have pods` : '';
@@ -66,7 +75,7 @@ export function nameProblems({ group, kind, name, labels, spec }: Entry): Proble
     );
   }
   for (const [key, value] of Object.entries(labels)) {
-    if (typeof value !== 'string' || (isLabelKey(key) && isLabelValue(value))) continue;
+    if (isLabelKey(key) && isLabelValue(value)) continue;
     const path = childPath('metadata.labels', key);
     if (value.length > LONGEST_LABEL) {
       problems.push(
@@ -78,4 +87,12 @@ export function nameProblems({ group, kind, name, labels, spec }: Entry): Proble
     }
   }
   return problems;
+}
+
+/** Whether it is one of the five kinds, or a misspelling of one, which the compiler will name. */
+export function isMeantAsMonitor({ group, kind }: Entry): boolean {
+  return (
+    group === MONITORING_GROUP &&
+    (isMonitoringKind(kind) || (!STATEFUL_SET_PREFIXES.has(kind) && nearestName(kind, MONITORING_KINDS) !== undefined))
+  );
 }

@@ -1,3 +1,4 @@
 export { check } from './check';
+export { Fragments } from './fragments';
 export type { CheckedObject, CheckInput, Finding, KnownScraper } from './input';
 export { SUPPRESS_ANNOTATION, suppressionLines } from './suppression';

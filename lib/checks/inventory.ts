@@ -2,7 +2,7 @@ import type { JsonObject } from '../model/json';
 import type { Labels } from '../model/selectors';
 import type { CheckedObject } from './input';
 import { LabelIndex, type Labelled } from './label-index';
-import { append, labelsOf, mapAt, text } from './loose';
+import { append, labelsAt, mapAt, text } from './loose';
 import { type PodTemplate, podTemplateOf, WORKLOAD_KINDS } from './pods';
 import { type ServicePort, servicePorts } from './ports';
 
@@ -59,7 +59,7 @@ export class Inventory {
 
   /** The workloads of the input that are behind a Service. */
   public workloadsBehind(service: Service): Workload[] {
-    const matchLabels = mapAt(service.spec, 'selector') as Labels;
+    const matchLabels = labelsAt(service.spec, 'selector');
     if (Object.keys(matchLabels).length === 0) return [];
     return this.workloads.select(service.namespace ? [service.namespace] : [], { matchLabels });
   }
@@ -77,7 +77,7 @@ function toEntry(source: CheckedObject, index: number): Entry {
     kind: text(manifest.kind) ?? '',
     name: text(name) ?? '',
     namespace: text(namespace),
-    labels: labelsOf(manifest),
+    labels: labelsAt(manifest, 'metadata', 'labels'),
     spec: mapAt(manifest, 'spec'),
   };
 }

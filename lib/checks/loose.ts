@@ -25,8 +25,15 @@ export function text(value: unknown): string | undefined {
   return typeof value === 'string' && value !== '' ? value : undefined;
 }
 
-export function labelsOf(object: unknown): Labels {
-  return mapAt(object, 'metadata', 'labels') as Labels;
+/** NaN where it is no number. */
+export function number(value: unknown): number {
+  return typeof value === 'number' ? value : NaN;
+}
+
+export function labelsAt(value: unknown, ...path: string[]): Labels {
+  const labels = mapAt(value, ...path);
+  if (Object.values(labels).every((label) => typeof label === 'string')) return labels as Labels;
+  return Object.fromEntries(Object.entries(labels).filter(([, label]) => typeof label === 'string')) as Labels;
 }
 
 const LONGEST_LIST = 8;

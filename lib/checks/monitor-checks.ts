@@ -1,6 +1,8 @@
-import { compileObject, type Context, createContext, defaultScraper } from '../compiler';
+import { defaultScraper } from '../compiler';
 import { hasError, type Problem } from '../model/diagnostic';
+import { isMonitoringKind } from '../model/kinds';
 import type { Scraper } from '../model/scraper';
+import type { Fragments } from './fragments';
 import type { KnownScraper } from './input';
 import type { Entry, Inventory } from './inventory';
 import { operatorProblems } from './operator-limits';
@@ -17,13 +19,12 @@ import { searchOf } from './targets';
 export class MonitorChecks {
   private readonly rbac: Rbac;
   private readonly overlaps = new Overlaps();
-  private readonly contexts = new Map<Scraper, Context>();
-  private readonly unplacedContexts = new Map<Scraper, Context>();
   private readonly anyScraper: Scraper;
 
   constructor(
     private readonly inventory: Inventory,
     private readonly scrapers: readonly KnownScraper[],
+    private readonly fragments: Fragments,
     version: string | undefined,
   ) {
     this.rbac = new Rbac(inventory);
@@ -31,6 +32,7 @@ export class MonitorChecks {
   }
 
   public problems(entry: Entry): Problem[] {
+    if (!isMonitoringKind(entry.kind)) return this.judge(entry, undefined);
     const { receivers, problems } = receiversOf(entry, this.scrapers, this.inventory);
     const verdicts = (receivers.length > 0 ? receivers : [undefined]).map((receiver) => this.judge(entry, receiver));
     const meant = receivers.map(({ standing }) => standing === 'embedded' || standing === 'declared');
@@ -50,11 +52,8 @@ export class MonitorChecks {
 
   private judge(entry: Entry, receiver: Receiver | undefined): Problem[] {
     const { manifest, namespace } = entry;
-    const context = this.contextOf(receiver?.known.scraper ?? this.anyScraper, namespace !== undefined);
-    const placed = namespace
-      ? manifest
-      : { ...manifest, metadata: { ...(manifest.metadata as object), namespace: 'default' } };
-    const fragment = compileObject(placed, context, { embedded: receiver?.standing === 'embedded' });
+    const scraper = receiver?.known.scraper ?? this.anyScraper;
+    const fragment = this.fragments.of(manifest, scraper, receiver?.standing === 'embedded');
     const problems = [
       ...fragment.diagnostics.map(strictly),
       ...missingKeys(entry, fragment.references, this.inventory),
@@ -63,20 +62,10 @@ export class MonitorChecks {
     const { known, standing } = receiver;
     if (!known.sidecarAccount) problems.push(...operatorProblems(entry, fragment));
     const refused = [
-      ...(namespace ? discoveryProblems(fragment, known, this.rbac) : []),
+      ...(namespace ? discoveryProblems(entry, fragment, known, this.rbac) : []),
       ...readingProblems(fragment, known, this.rbac),
     ];
     return [...problems, ...(standing === 'possible' && !namespace ? refused.map(asWarning) : refused)];
-  }
-
-  /** Without a namespace, it is unknown whether an object is in scope or trusted. */
-  private contextOf(scraper: Scraper, placed: boolean): Context {
-    const contexts = placed ? this.contexts : this.unplacedContexts;
-    const context =
-      contexts.get(scraper) ??
-      createContext(placed ? scraper : { ...scraper, scope: undefined, trustedNamespaces: 'all' });
-    contexts.set(scraper, context);
-    return context;
   }
 
   private acrossObjects(entry: Entry, scrapers: readonly KnownScraper[]): Problem[] {
@@ -96,6 +85,8 @@ function asWarning(problem: Problem): Problem {
 
 /** The compiler skips an unknown field, which may be a newer operator's. One that is like a known field is a slip. */
 export function strictly(problem: Problem): Problem {
-  const slip = problem.code === 'unknown-field' && /did you mean|belongs/.test(problem.message);
+  if (problem.code !== 'unknown-field') return problem;
+  // Selectors gain no fields, and one with a stray field selects too much.
+  const slip = /did you mean|belongs/.test(problem.message) || /[sS]elector[.[]/.test(problem.path);
   return slip ? { ...problem, severity: 'error' } : problem;
 }

@@ -39,7 +39,7 @@ export class Overlaps {
       );
       const rival = rivals.find(Boolean)?.owner;
       if (!rival) return [];
-      const message = `${titleOf(rival)} has a group "${group.name}" with the same rule, which then runs twice; keep one`;
+      const message = `${titleOf(rival)} has a group "${text(group.name)}" with the same rule, which then runs twice; keep one`;
       return [warning('repeated-rule-group', `spec.groups[${index}].name`, message)];
     });
   }

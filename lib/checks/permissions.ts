@@ -8,7 +8,7 @@ import { isBinding, type Rbac, subjectNamespace } from './rbac';
 const LIST_AND_WATCH = ['list', 'watch'];
 
 /** What the scrape account cannot discover. A construct emits all its RBAC; a custom resource's may be anywhere. */
-export function discoveryProblems({ needs }: Fragment, known: KnownScraper, rbac: Rbac): Problem[] {
+export function discoveryProblems(monitor: Entry, { needs }: Fragment, known: KnownScraper, rbac: Rbac): Problem[] {
   const { scraper, scrapeAccount, origin } = known;
   if (origin === 'elsewhere' || (origin === 'resource' && !rbac.mentions(scraper.namespace, scrapeAccount))) return [];
   const missing = new Map<string | undefined, { resource: string; path: string; certain: boolean }[]>();
@@ -36,7 +36,9 @@ export function discoveryProblems({ needs }: Fragment, known: KnownScraper, rbac
     const message =
       `${scraperTitle(known)} would find no target: its account ${scrapeAccount} may not list and watch ` +
       `${resources} ${namespace ? `in ${namespace}` : 'cluster-wide'}; ${remedy}`;
-    return (first.certain ? error : warning)('discovery-not-granted', first.path, message);
+    const byRole = monitor.spec.serviceDiscoveryRole && others.length === 0 && first.resource.startsWith('endpoint');
+    const path = byRole ? 'spec.serviceDiscoveryRole' : first.path;
+    return (first.certain ? error : warning)('discovery-not-granted', path, message);
   });
 }
 

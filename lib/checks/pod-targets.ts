@@ -4,8 +4,8 @@ import type { LabelSelector } from '../model/selectors';
 import { type Filters, filtersOf, POD_NAME } from './filters';
 import { error, warning } from './input';
 import { type Inventory, titleOf, type Workload } from './inventory';
-import { maps, text } from './loose';
-import { describePorts, hasPort } from './ports';
+import { maps } from './loose';
+import { describePorts, hasPort, portValue } from './ports';
 import { emptiedSelector, looksLikeNumber, nothingMatches, type Outcome, type Search } from './targets';
 
 /** Labels that Kubernetes puts on pods, and that no template shows. */
@@ -45,10 +45,11 @@ function usesLateLabel({ matchLabels = {}, matchExpressions = [] }: LabelSelecto
   return [...Object.keys(matchLabels), ...matchExpressions.map(({ key }) => key)].some((key) => LATE_LABEL.test(key));
 }
 
-function wantedPort({ port, portNumber, targetPort }: JsonObject): [string, string | number] | undefined {
-  if (text(port)) return ['port', port as string];
-  if (typeof portNumber === 'number') return ['portNumber', portNumber];
-  if (typeof targetPort === 'number' || text(targetPort)) return ['targetPort', targetPort as string | number];
+function wantedPort(endpoint: JsonObject): [string, string | number] | undefined {
+  for (const field of ['port', 'portNumber', 'targetPort']) {
+    const wanted = portValue(endpoint[field]);
+    if (wanted !== undefined) return [field, wanted];
+  }
   return undefined;
 }
 

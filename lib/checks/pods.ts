@@ -1,6 +1,6 @@
 import type { JsonObject } from '../model/json';
 import type { Labels } from '../model/selectors';
-import { labelsOf, mapAt, maps, text } from './loose';
+import { labelsAt, mapAt, maps, number, text } from './loose';
 import type { Port } from './ports';
 
 export const WORKLOAD_KINDS = ['Deployment', 'StatefulSet', 'DaemonSet', 'ReplicaSet', 'Job', 'CronJob', 'Pod'];
@@ -21,12 +21,12 @@ export function podTemplateOf(workload: JsonObject): PodTemplate {
   const { containers, initContainers } = mapAt(pod, 'spec');
   const running = [...maps(containers), ...maps(initContainers).filter((init) => init.restartPolicy === 'Always')];
   const ports = running.flatMap((container) => maps(container.ports));
-  const labels = labelsOf(pod);
+  const labels = labelsAt(pod, 'metadata', 'labels');
   const selectors = [mapAt(controller, 'spec', 'selector'), { matchLabels: labels }];
   return {
     labels,
     selector: selectors.find((s) => Object.keys(mapAt(s, 'matchLabels')).length + maps(s.matchExpressions).length > 0),
-    ports: ports.map(({ name, containerPort }) => ({ name: text(name), number: Number(containerPort) })),
+    ports: ports.map(({ name, containerPort }) => ({ name: text(name), number: number(containerPort) })),
     targetCount: ports.length + running.filter((container) => maps(container.ports).length === 0).length,
   };
 }

@@ -1,4 +1,4 @@
-import { listed, mapAt, maps, text } from './loose';
+import { listed, mapAt, maps, number, text } from './loose';
 
 export interface Port {
   readonly name?: string;
@@ -13,16 +13,23 @@ export interface ServicePort extends Port {
 export function servicePorts(service: unknown): ServicePort[] {
   return maps(mapAt(service, 'spec').ports).map(({ name, port, targetPort }) => ({
     name: text(name),
-    number: Number(port),
-    target: text(targetPort) ?? Number(targetPort || port),
+    number: number(port),
+    target: text(targetPort) ?? number(targetPort || port),
   }));
 }
 
 /** `http (8080), metrics (9102)` */
 export function describePorts(ports: readonly Port[]): string {
-  return listed(ports, ({ name, number }) => (name ? `${name} (${number})` : `${number} (unnamed)`)) || 'no port';
+  return (
+    listed(ports, (port) => (port.name ? `${port.name} (${port.number})` : `${port.number} (unnamed)`)) || 'no port'
+  );
 }
 
 export function hasPort(ports: readonly Port[], wanted: string | number): boolean {
-  return ports.some(({ name, number }) => wanted === name || wanted === number);
+  return ports.some((port) => wanted === port.name || wanted === port.number);
+}
+
+/** A port's name or number, from a field that takes either. */
+export function portValue(value: unknown): string | number | undefined {
+  return typeof value === 'number' ? value : text(value);
 }

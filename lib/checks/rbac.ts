@@ -83,11 +83,11 @@ export class Rbac {
 const DISCOVERED = ['pods', 'services', 'endpoints', 'endpointslices'];
 
 function roleKey(kind: unknown, namespace: string | undefined, name: unknown): string {
-  return `${kind}/${kind === 'Role' ? namespace : ''}/${name}`;
+  return `${text(kind)}/${kind === 'Role' ? namespace : ''}/${text(name)}`;
 }
 
 function accountName(namespace: string, name: unknown): string {
-  return `system:serviceaccount:${namespace}:${name}`;
+  return `system:serviceaccount:${namespace}:${text(name)}`;
 }
 
 /** A RoleBinding lends its namespace to an account that is given without one. */
@@ -96,7 +96,7 @@ export function subjectNamespace(subject: JsonObject, binding: Entry): string | 
 }
 
 function subjectName(subject: JsonObject, binding: Entry): string {
-  if (subject.kind !== 'ServiceAccount') return String(subject.name);
+  if (subject.kind !== 'ServiceAccount') return text(subject.name) ?? '';
   return accountName(subjectNamespace(subject, binding) ?? 'default', subject.name);
 }
 

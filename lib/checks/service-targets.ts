@@ -5,7 +5,7 @@ import { error, warning } from './input';
 import { type Inventory, type Service, titleOf } from './inventory';
 import { listed, maps, text } from './loose';
 import { undeclaredPort } from './pod-targets';
-import { describePorts, hasPort } from './ports';
+import { describePorts, hasPort, portValue } from './ports';
 import { emptiedSelector, looksLikeNumber, nothingMatches, type Outcome, type Scrape, type Search } from './targets';
 
 /** Follows each endpoint of a ServiceMonitor to the Services and pods of the input. */
@@ -52,12 +52,12 @@ function portProblems(
     return [error('no-endpoints', 'spec.selector', message)];
   }
   if (port !== undefined) return namedPortProblems(port, `${path}.port`, services, inventory);
-  const { targetPort } = endpoint;
-  if (typeof targetPort !== 'number' && !text(targetPort)) return [];
+  const targetPort = portValue(endpoint.targetPort);
+  if (targetPort === undefined) return [];
   const behind = services.map((service) => inventory.workloadsBehind(service));
   const known = behind.every((workloads) => workloads.length > 0) ? behind.flat() : [];
-  // The filter is a regex on the port's number or name, by the type of the value.
-  return undeclaredPort(targetPort as string | number, `${path}.targetPort`, known, 'give the number without quotes');
+
+  return undeclaredPort(targetPort, `${path}.targetPort`, known, 'give the number without quotes');
 }
 
 function namedPortProblems(port: string, path: string, services: readonly Service[], inventory: Inventory): Problem[] {
@@ -100,7 +100,7 @@ function scrapesOf(
   inventory: Inventory,
 ): Scrape[] {
   const name = text(endpoint.port);
-  const chosen = (endpoint.targetPort as string | number | undefined) ?? filters.port;
+  const chosen = portValue(endpoint.targetPort) ?? filters.port;
   const all = chosen === undefined ? service.ports.map(({ target }) => target) : [chosen];
   const ports = name ? service.ports.filter((port) => port.name === name).map(({ target }) => target) : all;
   const workloads = inventory.workloadsBehind(service);

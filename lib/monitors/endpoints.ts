@@ -9,7 +9,7 @@ import { findObject } from '../core/reading';
 import { Relabel } from '../core/relabel';
 import type { JobOptions, MetricsOptions } from './options';
 import type { PropProblems } from './prop-problems';
-import { durationField, type Fields, JOB_KEYS, type Keys, requestFields } from './wire';
+import { defined, durationField, type Fields, JOB_KEYS, type Keys, requestFields } from './wire';
 
 /** What ServiceMonitor and PodMonitor have in common. */
 export interface SelectingOptions extends JobOptions {
@@ -113,7 +113,7 @@ export function selectingFields(
 export function endpointFields(endpoint: MetricsOptions, choice: PortChoice, jobName: string | undefined): Fields {
   const { path, params, honorLabels, honorTimestamps, relabelings = [] } = endpoint;
   const job = jobName === undefined ? [] : [Relabel.constant('job', jobName)];
-  return {
+  return defined({
     ...choice.fields,
     ...requestFields(endpoint),
     path,
@@ -123,7 +123,7 @@ export function endpointFields(endpoint: MetricsOptions, choice: PortChoice, job
     scheme: endpoint.tls && 'https',
     interval: durationField(endpoint.interval),
     relabelings: nonEmpty([...choice.filters, ...job, ...relabelings].map((step) => step._toWire())),
-  };
+  });
 }
 
 /** Renumbers `endpoints[i].relabelings[j]` as the user counts, without the steps that we put in front. */

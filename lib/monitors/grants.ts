@@ -1,16 +1,15 @@
 import { ApiObject, JsonPatch } from 'cdk8s';
-import type { Construct } from 'constructs';
+import { Construct } from 'constructs';
 import { compileObject, createContext, type DiscoveryNeed, type Fragment } from '../compiler';
 import { qualifiedName } from '../core/names';
 import { DISCOVER, discoveryRules, PermissionScope } from '../core/permissions';
 import { type Account, allow, allowNamed, grant, type PolicyRule } from '../core/rbac';
-import { readManifest } from '../core/reading';
 import type { IScraper, ScraperDescription } from '../core/scraper';
+import { snapshotOf } from '../core/synth';
 import type { Problem } from '../model/diagnostic';
+import { identify } from '../model/validate';
 
-/** Stands for the namespace that `kubectl` will choose. */
-const UNPLACED = 'unplaced';
-const CLUSTER_SCOPED = ['nodes', 'namespaces'];
+const HOLDER = 'grants';
 const BEHIND_SERVICES = ['endpoints', 'endpointslices'];
 
 /**
@@ -18,42 +17,46 @@ const BEHIND_SERVICES = ['endpoints', 'endpointslices'];
  * namespace's `admin` has, since Kubernetes lets nobody grant more than they hold. Returns what no Role can grant.
  */
 export function emitGrants(
-  holder: Construct,
+  scope: Construct,
   monitor: ApiObject,
   scrapers: ReadonlySet<IScraper>,
   embedders: ReadonlySet<IScraper>,
 ): Problem[] {
-  const manifest = readManifest(monitor);
-  const metadata = { namespace: UNPLACED, name: '', ...(manifest.metadata as object) };
+  scope.node.tryRemoveChild(HOLDER);
+  const snapshot = snapshotOf(scope);
+  const manifest = snapshot.manifest(monitor);
+  const own = identify(manifest);
+  const leftToKubectl = embedders.size === 0 && identify(manifest, '').namespace === '';
   const problems: Problem[] = [];
   const emit = (to: Account, namespace: string, rules: PolicyRule[]): void => {
-    const from = namespace === metadata.namespace ? [] : [metadata.namespace];
-    const name = qualifiedName(to.namespace, [to.name, monitor.kind.toLowerCase(), ...from, metadata.name].join(':'));
+    if (rules.length === 0) return;
+    const holder = scope.node.tryFindChild(HOLDER) ?? new Construct(scope, HOLDER);
+    const from = namespace === own.namespace ? [] : [own.namespace];
+    const name = qualifiedName(to.namespace, [to.name, monitor.kind.toLowerCase(), ...from, own.name].join(':'));
     const id = `${to.namespace}:${to.name}:${namespace}`;
     if (holder.node.tryFindChild(id)) return;
     grant(holder, id, { name, namespace, to, rules });
-    if (namespace === UNPLACED) leaveNamespaceOut(holder.node.tryFindChild(id));
+    if (leftToKubectl && namespace === own.namespace) leaveNamespaceOut(holder.node.tryFindChild(id));
   };
 
   for (const scraper of scrapers) {
-    const description = scraper._describe();
+    const description = snapshot.description(scraper);
     const embedded = embedders.has(scraper);
-    const fragment = compileLeniently({ ...manifest, metadata }, description);
+    const compiled = snapshot.fragments.of(manifest, description.scraper, embedded);
+    const fragment = compiled.rejected ? compileLeniently(manifest, description) : compiled;
     const needs = fragment.needs.filter((need) => !isHeld(need, description));
     for (const [namespace, rules] of discoveryGrants(needs, description))
       emit(description.scrapeAccount, namespace, rules);
     problems.push(...ungrantable(needs, description));
     if (!description.sidecarAccount) continue;
     const events = embedded || reachesNamespaces(description) ? [] : [allow(['create', 'patch'], '', 'events')];
-    emit(description.sidecarAccount, metadata.namespace, [...events, ...readingRules(fragment, description)]);
+    emit(description.sidecarAccount, own.namespace, [...events, ...readingRules(fragment, description)]);
   }
   return problems;
 }
 
 /** A user may suppress an error that rests on a guess about the scraper. The grants must then be there. */
 function compileLeniently(manifest: object, { scraper }: ScraperDescription): Fragment {
-  const fragment = compileObject(manifest, createContext(scraper), { embedded: true });
-  if (!fragment.rejected) return fragment;
   const spec = { ...scraper.spec, scrapeInterval: '1y' };
   return compileObject(manifest, createContext({ ...scraper, scope: undefined, spec }), { embedded: true });
 }
@@ -63,7 +66,8 @@ function reachesNamespaces({ permissionScope }: ScraperDescription): boolean {
 }
 
 function isHeld({ resource }: DiscoveryNeed, description: ScraperDescription): boolean {
-  if (CLUSTER_SCOPED.includes(resource)) return description.permissionScope === PermissionScope.CLUSTER;
+  if (resource === 'nodes') return description.permissionScope === PermissionScope.CLUSTER;
+  if (resource === 'ingresses' && description.scraper.spec.probeSelector) return reachesNamespaces(description);
   const rules = reachesNamespaces(description) ? discoveryRules(description.grantedDiscoveryRoles) : [];
   return rules.some((rule) => rule.resources?.includes(resource));
 }

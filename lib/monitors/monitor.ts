@@ -1,17 +1,17 @@
 import type { ApiObject } from 'cdk8s';
 import { Construct } from 'constructs';
 import { refuse } from '../core/errors';
-import { emitAtSynth } from '../core/lifecycle';
+import { beforeSynth } from '../core/lifecycle';
 import { toDnsName } from '../core/names';
 import { KubeObject, lazy } from '../core/objects';
 import { readManifest } from '../core/reading';
 import { type IMonitor, type IScraper, isScraper } from '../core/scraper';
-import { enableChecks, type MonitorIntent, registerMonitor } from '../core/synth';
+import { enableChecks, type MonitorIntent, registerMonitor, snapshotOf } from '../core/synth';
 import type { Problem } from '../model/diagnostic';
 import { emitGrants } from './grants';
 import type { MonitorOptions } from './options';
 import { PropProblems } from './prop-problems';
-import type { Fields } from './wire';
+import { defined, type Fields } from './wire';
 
 /** The props that stand for these fields of a manifest. */
 const PROP_NAMES: readonly (readonly [RegExp, string])[] = [
@@ -44,12 +44,7 @@ export abstract class Monitor extends Construct implements IMonitor {
       apiVersion: `monitoring.coreos.com/${kind === 'ScrapeConfig' ? 'v1alpha1' : 'v1'}`,
       kind,
       metadata: { name: this.name, namespace, labels, annotations },
-      spec: lazy(() => {
-        const problems = new PropProblems();
-        problems.checkLabels('labels', labels);
-        this.renderProblems = problems.found;
-        return this._spec(problems);
-      }),
+      spec: lazy(() => snapshotOf(this).spec(this, () => this.renderSpec(labels))),
     });
     // Embedding takes the child away, and `ApiObject.of` is to find it still.
     this.node.defaultChild = this.apiObject;
@@ -84,6 +79,13 @@ export abstract class Monitor extends Construct implements IMonitor {
     return PROP_NAMES.reduce((renamed, [field, prop]) => renamed.replace(field, prop), path);
   }
 
+  private renderSpec(labels: Fields | undefined): Fields {
+    const problems = new PropProblems();
+    problems.checkLabels('labels', labels);
+    this.renderProblems = problems.found;
+    return defined(this._spec(problems));
+  }
+
   private addScraper(scraper: IScraper): void {
     if (!scraper || !isScraper(scraper)) {
       refuse(this, 'scrapedBy', 'got something other than a server or an agent; use Prometheus.fromAttributes');
@@ -97,13 +99,13 @@ export abstract class Monitor extends Construct implements IMonitor {
       this.requiredLabels.set(key, value);
       this.apiObject.metadata.addLabel(key, value);
     }
-    if (this.scrapers.size === 0) emitAtSynth(this, 'grants', (holder) => this.emit(holder));
+    if (this.scrapers.size === 0) beforeSynth(this, 'emit', () => this.emitLate());
     this.scrapers.add(scraper);
   }
 
-  private emit(holder: Construct): void {
+  private emitLate(): void {
     if (this.embedders.size === this.scrapers.size) this.node.tryRemoveChild(this.apiObject.node.id);
-    this.grantProblems = emitGrants(holder, this.apiObject, this.scrapers, this.embedders);
+    this.grantProblems = emitGrants(this, this.apiObject, this.scrapers, this.embedders);
   }
 
   private intent(): MonitorIntent {

@@ -47,3 +47,10 @@ export function requestFields({ scrapeTimeout, auth, tls, metricRelabelings }: S
     metricRelabelings: relabelFields(metricRelabelings),
   };
 }
+
+/** cdk8s would drop the others too, but only after it has tried to resolve each. */
+export function defined(fields: Fields): Fields {
+  const kept: Fields = {};
+  for (const key in fields) if (fields[key] !== undefined) kept[key] = fields[key];
+  return kept;
+}

@@ -16,10 +16,26 @@ export function apiObjectOf(construct: IConstruct): ApiObject | undefined {
   return child && apiObjectOf(child);
 }
 
+let remembered: Map<ApiObject, Manifest> | undefined;
+
 /** What the object would emit now, patches included. It is left as it was. */
 export function readManifest(object: ApiObject): Manifest {
+  let manifest = remembered?.get(object);
   // Ours mark some strings for the YAML writer, and readers want them plain.
-  return isOurs(object) ? ApiObject.prototype.toJson.call(object) : renderWithoutTrace(object);
+  manifest ??= (isOurs(object) ? ApiObject.prototype.toJson.call(object) : renderWithoutTrace(object)) as Manifest;
+  remembered?.set(object, manifest);
+  return manifest;
+}
+
+/** Has each reading during `work` go through this memory, also those that one object makes of another. */
+export function withManifests<T>(memory: Map<ApiObject, Manifest>, work: () => T): T {
+  const outer = remembered;
+  remembered = memory;
+  try {
+    return work();
+  } finally {
+    remembered = outer;
+  }
 }
 
 /**

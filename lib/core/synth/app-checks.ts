@@ -2,6 +2,7 @@ import type { IConstruct } from 'constructs';
 import { check, SUPPRESS_ANNOTATION, suppressionLines } from '../../checks';
 import { beforeSynth } from '../lifecycle';
 import { type Finding, formatFinding, Severity } from './finding';
+import { Snapshot } from './snapshot';
 import { survey, type Surveyed } from './survey';
 
 /** What a user has said of one scope. */
@@ -27,10 +28,13 @@ export class AppChecks {
     return checks;
   }
 
+  /** It is renewed at each synth, and is for the phases `emit` and `check`. */
+  public snapshot = new Snapshot();
   private readonly settings = new Map<IConstruct, ScopeSettings>();
   private readonly printed = new Set<string>();
 
   private constructor(private readonly root: IConstruct) {
+    beforeSynth(root, 'prepare', () => void (this.snapshot = new Snapshot()));
     beforeSynth(root, 'check', () => this.report());
   }
 
@@ -41,10 +45,10 @@ export class AppChecks {
   }
 
   public run(): LocatedFinding[] {
-    const { objects, scrapers } = survey(this.root);
+    const { objects, scrapers } = survey(this.root, this.snapshot);
     const suppressions = new Map<Surveyed, Set<string>>();
     const located: LocatedFinding[] = [];
-    for (const { index, severity, code, path, message } of check({ objects, scrapers })) {
+    for (const { index, severity, code, path, message } of check({ objects, scrapers }, this.snapshot.fragments)) {
       const surveyed = objects[index];
       const { construct, object, intent, ours } = surveyed;
       const inForce = object.node.scopes.flatMap((scope) => this.settings.get(scope) ?? []);
@@ -80,6 +84,7 @@ export class AppChecks {
       this.printed.add(line);
     }
     const errors = lines(Severity.ERROR);
+    this.snapshot.checked = errors.length === 0;
     if (errors.length === 0) return [];
     return [
       [`cdk8s-prometheus found ${errors.length} ${errors.length === 1 ? 'error' : 'errors'}:`, ...errors].join(
@@ -92,4 +97,8 @@ export class AppChecks {
 /** Has the checks run at each synth of the app that holds this construct. */
 export function enableChecks(construct: IConstruct): void {
   AppChecks.of(construct);
+}
+
+export function snapshotOf(construct: IConstruct): Snapshot {
+  return AppChecks.of(construct).snapshot;
 }

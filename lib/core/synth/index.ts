@@ -1,2 +1,2 @@
-export { enableChecks } from './app-checks';
+export { enableChecks, snapshotOf } from './app-checks';
 export { type MonitorIntent, registerMonitor } from './registry';

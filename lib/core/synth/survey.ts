@@ -1,9 +1,10 @@
 import { ApiObject } from 'cdk8s';
 import type { IConstruct } from 'constructs';
 import type { CheckedObject, KnownScraper } from '../../checks';
-import { isOurs, readManifest } from '../reading';
-import { type IScraper, isScraper } from '../scraper';
+import { isOurs } from '../reading';
+import { type IScraper, isScraper, type ScraperDescription } from '../scraper';
 import { intentOf, type MonitorIntent } from './registry';
+import type { Snapshot } from './snapshot';
 
 /** An object of the app, with the construct that a user knows it by. */
 export interface Surveyed extends CheckedObject {
@@ -13,9 +14,9 @@ export interface Surveyed extends CheckedObject {
 }
 
 /** Reads all the objects and scrapers of an app, for the checks. */
-export function survey(root: IConstruct): { objects: Surveyed[]; scrapers: KnownScraper[] } {
+export function survey(root: IConstruct, snapshot: Snapshot): { objects: Surveyed[]; scrapers: KnownScraper[] } {
   const constructs = root.node.findAll();
-  const scrapers = new Scrapers(constructs.filter(isScraper));
+  const scrapers = new Scrapers(constructs.filter(isScraper), snapshot);
   const objects: Surveyed[] = [];
   for (const construct of constructs) {
     const intent = intentOf(construct);
@@ -29,7 +30,7 @@ export function survey(root: IConstruct): { objects: Surveyed[]; scrapers: Known
       construct: wrapper ?? construct,
       object: apiObject,
       intent,
-      manifest: readManifest(apiObject),
+      manifest: snapshot.manifest(apiObject),
       problems: intent?.problems(),
       ours: isOurs(apiObject),
       chart: apiObject.chart.node.path,
@@ -45,8 +46,11 @@ class Scrapers {
   private readonly known = new Map<IScraper, KnownScraper>();
   private readonly byName = new Map<string, KnownScraper>();
 
-  constructor(constructs: readonly IScraper[]) {
-    const described = constructs.map((construct) => ({ construct, known: toKnown(construct) }));
+  constructor(
+    constructs: readonly IScraper[],
+    private readonly snapshot: Snapshot,
+  ) {
+    const described = constructs.map((construct) => ({ construct, known: toKnown(snapshot.description(construct)) }));
     for (const { construct, known } of described) {
       if (known.origin === 'elsewhere') continue;
       this.known.set(construct, known);
@@ -65,7 +69,7 @@ class Scrapers {
 
   private learn(construct: IScraper): KnownScraper {
     // One of another app is elsewhere too.
-    const reference: KnownScraper = { ...toKnown(construct), origin: 'elsewhere' };
+    const reference: KnownScraper = { ...toKnown(this.snapshot.description(construct)), origin: 'elsewhere' };
     const description = JSON.stringify(reference);
     const known = this.byName.get(nameOf(reference)) ?? this.byName.get(description) ?? reference;
     this.byName.set(description, known);
@@ -78,8 +82,7 @@ function nameOf({ scraper, scrapeAccount }: KnownScraper): string {
   return `${scraper.namespace}/${scrapeAccount}`;
 }
 
-function toKnown(construct: IScraper): KnownScraper {
-  const { scraper, local, scrapeAccount, sidecarAccount } = construct._describe();
+function toKnown({ scraper, local, scrapeAccount, sidecarAccount }: ScraperDescription): KnownScraper {
   const origin = local ? 'construct' : 'elsewhere';
   return { scraper, origin, scrapeAccount: scrapeAccount.name, sidecarAccount: sidecarAccount?.name };
 }

@@ -1,0 +1,80 @@
+// Synth of Services with their monitors, checks on, against bare cdk8s emitting the same bytes.
+// Each figure is the best of three fresh processes, from the first construct to the last file.
+import { execFileSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { ApiObject, App, Chart } from 'cdk8s';
+import { Auth, PermissionScope, Prometheus, SecretKey, ServiceMonitor } from '../../lib';
+
+const SIZES = (process.env.SIZES ?? '1250,2500,5000').split(',').map(Number);
+const RUNS = Number(process.env.RUNS ?? 3);
+const SCENARIOS: Record<string, string> = {
+  plain: 'a Service and a monitor',
+  granted: 'with basic auth and tenant grants, six objects',
+};
+
+function withLibrary(chart: Chart, scenario: string, count: number): void {
+  const granted = scenario === 'granted';
+  const permissionScope = granted ? PermissionScope.TENANT_GRANTED : PermissionScope.CLUSTER;
+  const main = Prometheus.fromAttributes(chart, 'main', { name: 'main', namespace: 'monitoring', permissionScope });
+  for (let i = 0; i < count; i++) {
+    const name = `web-${i}`;
+    const service = new ApiObject(chart, name, {
+      apiVersion: 'v1',
+      kind: 'Service',
+      metadata: { name, namespace: `team-${i % 50}`, labels: { app: name } },
+      spec: { selector: { app: name }, ports: [{ name: 'metrics', port: 9102 }] },
+    });
+    const auth = granted ? Auth.basic(SecretKey.named(name, 'user'), SecretKey.named(name, 'password')) : undefined;
+    new ServiceMonitor(chart, `${name}-metrics`, {
+      service,
+      endpoints: [{ port: 'metrics', auth }],
+      scrapedBy: [main],
+    });
+  }
+}
+
+function measure(side: string, scenario: string, count: number, folder: string) {
+  const objectsFile = join(folder, 'objects.json');
+  const objects: any[] = side === 'bare' ? JSON.parse(readFileSync(objectsFile, 'utf8')) : [];
+  const [start, startCpu] = [performance.now(), process.cpuUsage()];
+  const app = new App({ outdir: folder });
+  const chart = new Chart(app, 'shop');
+  if (side === 'bare') objects.forEach((object, index) => new ApiObject(chart, `${index}`, object));
+  else withLibrary(chart, scenario, count);
+  if (side === 'objects') writeFileSync(objectsFile, JSON.stringify(chart.toJson()));
+  else app.synth();
+  const [ms, { user, system }] = [performance.now() - start, process.cpuUsage(startCpu)];
+  const yaml = side === 'objects' ? '' : readFileSync(join(folder, 'shop.k8s.yaml'));
+  return { ms, cpuMs: (user + system) / 1000, hash: createHash('sha256').update(yaml).digest('hex') };
+}
+
+function compare(scenario: string, count: number): void {
+  const folder = mkdtempSync(join(tmpdir(), 'synth-bench-'));
+  const spawn = (side: string): ReturnType<typeof measure> => {
+    const args = [...process.execArgv, __filename, side, scenario, `${count}`, folder];
+    return JSON.parse(execFileSync(process.execPath, args, { encoding: 'utf8' }));
+  };
+  spawn('objects');
+  const runs = Array.from({ length: RUNS }, () => ({ ours: spawn('ours'), bare: spawn('bare') }));
+  rmSync(folder, { recursive: true });
+  if (runs.some(({ ours, bare }) => ours.hash !== bare.hash)) throw new Error('The two sides wrote different YAML');
+  const best = (side: 'ours' | 'bare', figure: 'ms' | 'cpuMs') => Math.min(...runs.map((run) => run[side][figure]));
+  const [ours, bare] = [best('ours', 'ms'), best('bare', 'ms')];
+  console.log(
+    `${`${count}`.padStart(6)} Services: ${ours.toFixed(0)} ms, bare ${bare.toFixed(0)} ms, ` +
+      `ratio ${(ours / bare).toFixed(2)} (CPU ${(best('ours', 'cpuMs') / best('bare', 'cpuMs')).toFixed(2)}), ` +
+      `${((ours / count) * 1000).toFixed(0)} µs each`,
+  );
+}
+
+const [side, scenario, count, folder] = process.argv.slice(2);
+if (side) console.log(JSON.stringify(measure(side, scenario, Number(count), folder)));
+else {
+  for (const [name, title] of Object.entries(SCENARIOS)) {
+    console.log(title);
+    for (const size of SIZES) compare(name, size);
+  }
+}
