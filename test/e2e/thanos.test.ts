@@ -1,6 +1,3 @@
-import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { App, Chart, Duration } from 'cdk8s';
 import { SecretKey } from '../../lib/core/keys';
 import { Namespaces } from '../../lib/core/namespaces';
@@ -19,32 +16,11 @@ import {
   loadBaseImages,
   logs,
   PrometheusApi,
-  run,
 } from './harness';
 import { loadThanosImage } from './harness/alerting';
+import { selfSigned } from './harness/certificates';
 
 const COPIES = Array.from({ length: 24 }, (_, index) => `copy-${index}`);
-
-async function selfSigned(): Promise<Record<string, string>> {
-  const folder = mkdtempSync(join(tmpdir(), 'tls-'));
-  const [crt, key] = ['tls.crt', 'tls.key'].map((name) => join(folder, name));
-  await run('openssl', [
-    'req',
-    '-x509',
-    '-newkey',
-    'rsa:2048',
-    '-nodes',
-    '-subj',
-    '/CN=prometheus',
-    '-out',
-    crt,
-    '-keyout',
-    key,
-  ]);
-  const data = { 'tls.crt': readFileSync(crt, 'utf8'), 'tls.key': readFileSync(key, 'utf8') };
-  rmSync(folder, { recursive: true });
-  return data;
-}
 
 describeGiven('THANOS_BIN', 'ThanosQuery', () => {
   const password = 'k9$(POD_NAME) "x": #y';
@@ -61,9 +37,10 @@ describeGiven('THANOS_BIN', 'ThanosQuery', () => {
       metadata: { name, namespace },
       stringData,
     });
+    const { cert, key } = selfSigned('prometheus.test');
     await apply([
       ...exporter(namespace, 'app'),
-      secret('tls', await selfSigned()),
+      secret('tls', { 'tls.crt': cert, 'tls.key': key }),
       secret('login', { username: "o'brien #1", password }),
       secret('bucket', { config: 'type: FILESYSTEM\nconfig: {directory: /prometheus/bucket}' }),
     ]);

@@ -3,7 +3,12 @@ import type { KubeletEndpointsProps } from '../../workloads/kubelet';
 import type { Prometheus, PrometheusProps } from '../../workloads/prometheus';
 import type { ThanosQueryOptions } from '../../workloads/thanos';
 
-/** Properties of `UserWorkloads`. The other parts follow the cluster tier's `namespace` and `managedBy`. */
+/**
+ * Properties of `UserWorkloads`.
+ *
+ * The other parts follow the cluster tier's `namespace`, `managedBy`, `imageRegistry`, `imagePullSecrets` and
+ * `assignedUserIds`.
+ */
 export interface UserWorkloadsProps {
   /**
    * The Prometheus of the cluster tier. Its `namespaces` must be a list of names; all others are tenants'.
@@ -51,7 +56,7 @@ export interface UserWorkloadsProps {
   /**
    * The Thanos query endpoint over both tiers.
    *
-   * @default - named `main`, and scraped by the cluster tier
+   * @default - named `tiers`, and scraped by the cluster tier
    */
   readonly query?: ThanosQueryOptions;
 }

@@ -6,6 +6,7 @@ import { PermissionScope } from '../../core/permissions';
 import { MonitorKind } from '../../core/scraper';
 import { Alertmanager, type AlertMatcher } from '../../workloads/alertmanager';
 import { KubeletEndpoints } from '../../workloads/kubelet';
+import type { PodOptions } from '../../workloads/pod';
 import { Prometheus, type PrometheusProps } from '../../workloads/prometheus';
 import { selfMonitors } from '../../workloads/prometheus/self-monitoring';
 import { ThanosQuery } from '../../workloads/thanos';
@@ -57,13 +58,19 @@ export class UserWorkloads extends Construct {
     }
     this.tenants = this.createTenants(props.tenants ?? {}, props.clusterPrometheus ? 'clusterPrometheus' : 'cluster');
     this.query = new ThanosQuery(this, 'query', {
-      name: 'main',
+      ...this.sharedPodOptions(this.cluster._plan.props),
+      name: 'tiers',
       namespace: this.cluster.namespace,
       scrapedBy: [this.cluster],
       ...props.query,
       prometheuses: [this.cluster, this.tenants],
       additionalReplicaLabels: [...this.tierLabels(), ...(props.query?.additionalReplicaLabels ?? [])],
     });
+  }
+
+  /** What holds for a whole cluster, so that it need be said only once. */
+  private sharedPodOptions({ imageRegistry, imagePullSecrets, assignedUserIds }: PodOptions = {}): PodOptions {
+    return { imageRegistry, imagePullSecrets, assignedUserIds };
   }
 
   private givenCluster(cluster: Prometheus): Prometheus {
@@ -73,7 +80,12 @@ export class UserWorkloads extends Construct {
   }
 
   private createAlertmanager(props: UserWorkloadsProps, namespace: string): Alertmanager {
-    const inherited = { name: 'main', namespace, managedBy: props.cluster?.managedBy };
+    const inherited = {
+      ...this.sharedPodOptions(props.cluster),
+      name: 'main',
+      namespace,
+      managedBy: props.cluster?.managedBy,
+    };
     return new Alertmanager(this, 'alertmanager', {
       ...inherited,
       ...props.alertmanager,
@@ -101,6 +113,7 @@ export class UserWorkloads extends Construct {
     }
     const { alertmanagers = [], externalLabels, thanos } = cluster._plan.props;
     const tenants = new Prometheus(this, 'tenants', {
+      ...this.sharedPodOptions(cluster._plan.props),
       ...props,
       ...ISOLATION,
       namespace,

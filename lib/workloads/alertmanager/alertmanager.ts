@@ -145,9 +145,7 @@ export class Alertmanager extends Construct implements IAlertmanager {
 
   /** @internal */
   public _connect(prometheus: IScraper): void {
-    // One that confines each monitor to its namespace is for tenants, and the platform is not its to scrape.
-    const forTenants = prometheus._describe().scraper.spec.enforcedNamespaceLabel !== undefined;
-    if (this.scrapedBySenders && !forTenants) this.monitor.embedIn(prometheus);
+    if (this.scrapedBySenders) this.monitor.embedIn(prometheus);
   }
 
   private typedConfig(props: AlertmanagerProps): RenderedConfig | undefined {

@@ -68,7 +68,7 @@ export interface AlertmanagerProps extends PodOptions {
   /**
    * Who scrapes its metrics, under the job `alertmanager-<name>`.
    *
-   * @default - each Prometheus of this app that sends it alerts and enforces no namespace label
+   * @default - each Prometheus of this app that sends it alerts, unless it is for other namespaces' tenants
    */
   readonly scrapedBy?: IScraper[];
   /**

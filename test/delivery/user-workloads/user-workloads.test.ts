@@ -2,6 +2,8 @@ import { Chart, Testing } from 'cdk8s';
 import { SecretKey } from '../../../lib/core/keys';
 import { Namespaces } from '../../../lib/core/namespaces';
 import { UserWorkloads } from '../../../lib/delivery/user-workloads';
+import { PrometheusOperator } from '../../../lib/operator';
+import { MonitoringStack } from '../../../lib/stack/monitoring-stack';
 import { Alertmanager, AlertMatcher } from '../../../lib/workloads/alertmanager';
 import { Exposure } from '../../../lib/workloads/exposure';
 import { Prometheus } from '../../../lib/workloads/prometheus';
@@ -23,7 +25,7 @@ function namesOf(props, kind: string): string[] {
 
 test('its workloads have fixed names, and need no CRD', () => {
   expect(namesOf({}, 'StatefulSet')).toEqual(['alertmanager-main', 'prometheus-cluster', 'prometheus-tenants']);
-  expect(namesOf({}, 'Deployment')).toEqual(['thanos-query-main']);
+  expect(namesOf({}, 'Deployment')).toEqual(['thanos-query-tiers']);
   for (const kind of ['ServiceMonitor', 'PodMonitor', 'PrometheusRule']) expect(namesOf({}, kind)).toEqual([]);
 });
 
@@ -36,7 +38,7 @@ test('the tiers share no namespace, and the cluster tier alone watches the parts
     'kubelet',
     'prometheus-cluster',
     'prometheus-tenants',
-    'thanos-query-main',
+    'thanos-query-tiers',
   ]);
   expect(embeddedIn(tenants)).toEqual([]);
   expect(specOf(tenants).scrapeConfigSelector).toBeUndefined();
@@ -126,4 +128,36 @@ test.each([
 ])('a given cluster tier must fit (%#)', (given, props, message) => {
   const chart = newChart();
   expect(() => create({ clusterPrometheus: new Prometheus(chart, 'main', given), ...props }, chart)).toThrow(message);
+});
+
+test('it combines with MonitoringStack, and no two objects share a name', () => {
+  const chart = newChart();
+  const stack = new MonitoringStack(chart, 'stack', {
+    namespace: 'mon',
+    imageRegistry: 'mirror.test',
+    prometheus: { thanos: {}, namespaces: Namespaces.named('mon', 'kube-system') },
+  });
+  create({ clusterPrometheus: stack.prometheus }, chart);
+  const objects = Testing.synth(chart);
+  const keys = objects.map(({ kind, metadata }) => `${kind}/${metadata.namespace}/${metadata.name}`);
+  expect(keys).toContain('StatefulSet/mon/prometheus-tenants');
+  expect(new Set(keys).size).toBe(keys.length);
+  const images = objects.flatMap(({ spec }) => spec?.template?.spec.containers ?? []).map(({ image }) => image);
+  expect(images.filter((image) => !image.startsWith('mirror.test/'))).toEqual([]);
+});
+
+test('under the operator every part is a custom resource, and the tenant tier keeps its guards', () => {
+  const chart = newChart();
+  create({ cluster: { managedBy: new PrometheusOperator(chart, 'operator'), shards: 2 } }, chart);
+  const objects = Testing.synth(chart);
+  const named = (wanted: string, name: string) =>
+    objects.find(({ kind, metadata }) => kind === wanted && metadata.name === name);
+  expect(objects.filter(({ kind }) => kind === 'StatefulSet')).toEqual([]);
+  expect(named('Prometheus', 'tenants').spec).toMatchObject({
+    enforcedNamespaceLabel: 'namespace',
+    arbitraryFSAccessThroughSMs: { deny: true },
+    alerting: { alertmanagers: [{ alertRelabelings: [{ targetLabel: 'alert_source' }] }] },
+    remoteRead: [0, 1].map((shard) => ({ url: `http://prometheus-cluster-read-${shard}.mon.svc:9090/api/v1/read` })),
+  });
+  expect(named('Service', 'prometheus-cluster-read-1').spec.selector['operator.prometheus.io/shard']).toBe('1');
 });

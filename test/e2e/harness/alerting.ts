@@ -1,5 +1,6 @@
 import { IMAGES, loadImage } from './images';
 import { logs } from './kubectl';
+import { podAddress } from './pods';
 
 export const loadAlertmanagerImage = () =>
   loadImage('quay.io/prometheus/alertmanager:v0.33.1', 'prometheus-alertmanager', '/bin/alertmanager');
@@ -45,4 +46,20 @@ export interface Delivery {
 export async function deliveries(namespace: string, alertname: string): Promise<Delivery[]> {
   const lines = (await logs(namespace, 'webhook', 'app')).split('\n').filter(Boolean);
   return lines.map((line) => JSON.parse(line)).filter(({ labels }) => labels.alertname === alertname);
+}
+
+/** Gets from one Alertmanager pod, or posts the body to it. */
+export async function alertmanagerApi(namespace: string, pod: string, path: string, body?: object): Promise<any> {
+  const url = `http://${await podAddress(namespace, pod, 9093)}${path}`;
+  const post = { method: 'POST', headers: { 'content-type': 'application/json' }, body: JSON.stringify(body) };
+  const response = await fetch(url, { ...(body && post), signal: AbortSignal.timeout(10_000) });
+  if (!response.ok) throw new Error(`${url}: ${response.status} ${await response.text()}`);
+  return JSON.parse((await response.text()) || 'null');
+}
+
+/** A silence of one hour, from now. */
+export function silenceOf(alertname: string): object {
+  const [startsAt, endsAt] = [0, 3600_000].map((offset) => new Date(Date.now() + offset).toISOString());
+  const matchers = [{ name: 'alertname', value: alertname, isRegex: false }];
+  return { matchers, startsAt, endsAt, createdBy: 'test', comment: 'kept' };
 }
