@@ -5,6 +5,7 @@ import {
   createNamespace,
   deleteNamespaces,
   deploy,
+  describeSealed,
   eventually,
   get,
   kubectl,
@@ -21,11 +22,19 @@ const base: PrometheusProps = {
   resources: {},
 };
 
+const INSTANCE = 'app.kubernetes.io/name=prometheus,app.kubernetes.io/instance=main';
+const grown = { ...base, version: '3.5.3', labels: { team: 'b' }, podLabels: { tier: 'gold' }, replicas: 2, shards: 2 };
+
+let namespace: string;
+
+beforeAll(async () => {
+  await loadBaseImages();
+  namespace = await createNamespace('upgrade');
+});
+
 afterAll(deleteNamespaces);
 
 test("changing version, labels, replicas, shards and the construct's parent keeps the samples", async () => {
-  await loadBaseImages();
-  const namespace = await createNamespace('upgrade');
   await deploy(
     namespace,
     (chart) => new Prometheus(chart, 'prometheus', { ...base, version: '2.53.3', labels: { team: 'a' } }),
@@ -36,10 +45,7 @@ test("changing version, labels, replicas, shards and the construct's parent keep
   const samples = await before.query('prometheus_build_info', { time });
   expect(samples[0].labels.version).toMatch(/^2\.53/);
 
-  await deploy(namespace, (chart) => {
-    const changes = { version: '3.5.3', labels: { team: 'b' }, podLabels: { tier: 'gold' }, replicas: 2, shards: 2 };
-    new Prometheus(new Construct(chart, 'elsewhere'), 'renamed', { ...base, ...changes });
-  });
+  await deploy(namespace, (chart) => new Prometheus(new Construct(chart, 'elsewhere'), 'renamed', grown));
   for (const name of ['prometheus-main', 'prometheus-main-shard-1']) {
     await kubectl(['rollout', 'status', '-n', namespace, `statefulset/${name}`, '--timeout=240s']);
   }
@@ -60,4 +66,44 @@ test("changing version, labels, replicas, shards and the construct's parent keep
     return items;
   });
   expect(budgets.map((budget: any) => budget.status.expectedPods)).toEqual([2, 2]);
+});
+
+test('a shard is removed by the steps of docs/scaling.md', async () => {
+  await deploy(namespace, (chart) => new Prometheus(chart, 'prometheus', { ...grown, shards: 1 }));
+  const [kept, removed] = await Promise.all(
+    [POD, 'prometheus-main-shard-1-0'].map((pod) => PrometheusApi.ofPod(namespace, pod)),
+  );
+  await eventually(async () => {
+    expect(await kept.targets()).toHaveLength(8);
+    expect(await removed.targets()).toEqual([]);
+  });
+
+  const shard = 'app.kubernetes.io/instance=main,cdk8s-prometheus/shard=1';
+  await kubectl(['delete', '-n', namespace, 'statefulset,pdb,pvc', '-l', shard]);
+  const left = await kubectl(['get', '-n', namespace, 'statefulset,pdb,pvc', '-o', 'name']);
+  expect(left.trim().split('\n')).toHaveLength(4);
+  expect(left).not.toContain('shard-1');
+});
+
+describeSealed('with a storage class that allows expansion', () => {
+  test('a volume is grown by the steps of docs/scaling.md, and no pod restarts', async () => {
+    await kubectl(['patch', 'storageclass', 'local', '-p', '{"allowVolumeExpansion":true}']);
+    const { uid } = (await get('pod', POD, '-n', namespace)).metadata;
+    const larger = { ...grown, shards: 1, storage: Storage.persistent(Size.gibibytes(2)) };
+    const applyLarger = () => deploy(namespace, (chart) => new Prometheus(chart, 'prometheus', larger));
+    await expect(applyLarger()).rejects.toThrow('Forbidden');
+
+    const claims = (await kubectl(['get', 'pvc', '-n', namespace, '-l', INSTANCE, '-o', 'name'])).trim().split('\n');
+    await kubectl(['patch', '-n', namespace, '-p', '{"spec":{"resources":{"requests":{"storage":"2Gi"}}}}', ...claims]);
+    await kubectl(['delete', 'statefulset', '-n', namespace, '--cascade=orphan', '-l', INSTANCE]);
+    await applyLarger();
+    await kubectl(['rollout', 'status', '-n', namespace, 'statefulset/prometheus-main', '--timeout=240s']);
+
+    expect((await get('pod', POD, '-n', namespace)).metadata).toMatchObject({
+      uid,
+      ownerReferences: [{ name: 'prometheus-main' }],
+    });
+    const { items } = await get('pvc', '-n', namespace);
+    expect(items.map((claim: any) => claim.spec.resources.requests.storage)).toEqual(['2Gi', '2Gi']);
+  });
 });
