@@ -93,12 +93,13 @@ export function chosenComponents(
   owner: Construct,
   platform: Platform,
   options: ControlPlaneOptions,
+  fieldPrefix = '',
 ): Map<Component, Availability> {
   const table = Object.entries(PLATFORMS[platform]) as [Component, Availability][];
   const chosen = table.map(([component, usual]): [Component, Availability] => {
     const wanted = options[component];
     if (wanted && usual === 'hidden')
-      refuse(owner, component, `${platform} has no pod of it to scrape; leave this out`);
+      refuse(owner, fieldPrefix + component, `${platform} has no pod of it to scrape; leave this out`);
     return [component, wanted === undefined ? usual : wanted ? 'on' : 'off'];
   });
   return new Map(chosen.filter(([, availability]) => availability === 'on' || availability === 'found'));

@@ -2,6 +2,8 @@ import { Chart } from 'cdk8s';
 import type { Construct } from 'constructs';
 import { refuse, refuseProps } from '../core/errors';
 import { nameOf, namespaceOf } from '../core/names';
+import { PropProblems } from '../monitors/prop-problems';
+import type { Keys } from '../monitors/wire';
 import type { PodOptions } from '../workloads/pod';
 import { AlertCatalog, type AlertComponent, type AlertOverride } from './alerts';
 import { ALERT_COMPONENTS, ALERTS } from './alerts/components';
@@ -9,6 +11,27 @@ import { alertsOfComponents, chosenComponents } from './control-plane';
 import { Platform, platformOf } from './platform';
 import { type MonitoringStackProps, StackPart } from './stack-props';
 
+const KEYS: Keys<MonitoringStackProps> = {
+  name: true,
+  namespace: true,
+  platform: true,
+  without: true,
+  alerts: true,
+  managedBy: true,
+  imageRegistry: true,
+  imagePullSecrets: true,
+  prometheus: true,
+  agent: true,
+  thanosQuery: true,
+  alertmanager: true,
+  kubelets: true,
+  controlPlane: true,
+  nodeExporter: true,
+  kubeStateMetrics: true,
+  blackboxExporter: true,
+  grafana: true,
+  metricsServer: true,
+};
 const ALERTS_OF_PARTS: Partial<Record<StackPart, readonly AlertComponent[]>> = {
   [StackPart.ALERTMANAGER]: ['alertmanager'],
   [StackPart.KUBELETS]: ['kubelets', 'volumes'],
@@ -34,6 +57,7 @@ export class StackPlan {
     private readonly stack: Construct,
     public readonly props: MonitoringStackProps,
   ) {
+    refuseMistypedProps(stack, props);
     const { without = [], agent, imageRegistry, imagePullSecrets } = props;
     this.name = nameOf(stack, props.name);
     this.namespace = namespaceOf(stack, props.namespace ?? Chart.of(stack).namespace ?? 'monitoring');
@@ -69,7 +93,9 @@ export class StackPlan {
   public alertsOf(part: StackPart): readonly AlertComponent[] {
     if (!this.has(part)) return [];
     if (part !== StackPart.CONTROL_PLANE) return ALERTS_OF_PARTS[part] ?? [];
-    return alertsOfComponents(chosenComponents(this.stack, this.platform, this.props.controlPlane ?? {}));
+    return alertsOfComponents(
+      chosenComponents(this.stack, this.platform, this.props.controlPlane ?? {}, 'controlPlane.'),
+    );
   }
 
   /** The alerts of the parts that cannot bring their own, since they know nothing of stacks. */
@@ -95,6 +121,15 @@ export class StackPlan {
         'this stack does not scrape what it is about; turn that on, or remove the entry',
       );
   }
+}
+
+/** An app that runs through tsx or plain JavaScript has had no type check. */
+function refuseMistypedProps(stack: Construct, props: MonitoringStackProps): void {
+  const problems = new PropProblems();
+  problems.checkKeys('', props, KEYS);
+  for (const { path, message } of problems.found) refuse(stack, path, message);
+  const switchedOff = Object.values(StackPart).find((part) => Reflect.get(props, part) === false);
+  if (switchedOff) refuse(stack, switchedOff, 'got false; to leave a part out, name it in `without`');
 }
 
 /** The user's props over the stack's. One that is `undefined` is not given. */

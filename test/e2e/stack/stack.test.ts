@@ -1,0 +1,191 @@
+import { App, Chart, Duration } from 'cdk8s';
+import { MonitoringStack, Namespaces, Probe, StackPart } from '../../../lib';
+import {
+  adoptNamespace,
+  apply,
+  deleteNamespaces,
+  describeSealed,
+  eventually,
+  get,
+  kubectl,
+  loadBaseImages,
+  loadImage,
+  podAddress,
+  PrometheusApi,
+  remove,
+  selfSigned,
+  tryKubectl,
+  uniqueName,
+} from '../harness';
+import { loadAlertmanagerImage } from '../harness/alerting';
+import { queriesOf, restrictedPod } from './support';
+import { startSystemPods } from './system-pods';
+
+const stateMetrics = process.env.KUBE_STATE_METRICS_BIN;
+const namespace = adoptNamespace(uniqueName('stack'));
+const nodeNamespace = adoptNamespace(`${namespace}-node-exporter`);
+
+function manifests(): string {
+  const app = new App();
+  const chart = new Chart(app, 'monitoring');
+  const stack = new MonitoringStack(chart, 'stack', {
+    namespace,
+    without: [StackPart.GRAFANA, ...(stateMetrics ? [] : [StackPart.KUBE_STATE_METRICS])],
+    alerts: { NodeExporterMissing: { duration: Duration.seconds(0) } },
+    // Other tests leave broken monitors and pods in their namespaces.
+    prometheus: {
+      namespaces: Namespaces.named(namespace),
+      scrapeInterval: Duration.seconds(4),
+      evaluationInterval: Duration.seconds(2),
+    },
+    kubeStateMetrics: stateMetrics ? { extraArgs: [`--namespaces=${namespace},${nodeNamespace}`] } : undefined,
+    controlPlane: { scheduler: true },
+    blackboxExporter: {
+      modules: {
+        any_certificate: { prober: 'http', http: { tls_config: { insecure_skip_verify: true } } },
+      },
+    },
+  });
+  const targets = [`https://site.${namespace}.svc:8443`];
+  stack.scraper.embed(
+    new Probe(chart, 'site', { namespace, prober: stack.blackboxExporter!, module: 'any_certificate', targets }),
+  );
+  return app.synthYaml();
+}
+
+function httpsSite(): object[] {
+  const metadata = { name: 'site', namespace, labels: { app: 'site' } };
+  const server = `require('https').createServer(${JSON.stringify(selfSigned('site', 365))}, (_, response) => response.end()).listen(8443)`;
+  return [
+    restrictedPod(metadata, { command: ['node', '-e', server] }),
+    { apiVersion: 'v1', kind: 'Service', metadata, spec: { selector: metadata.labels, ports: [{ port: 8443 }] } },
+  ];
+}
+
+describeSealed('MonitoringStack', () => {
+  let prometheus: PrometheusApi;
+  let systemPods: object[] = [];
+  let applied: string;
+  let warnings: string;
+
+  const alerts = async (): Promise<string[]> =>
+    (await prometheus.get('alerts')).alerts.map(({ labels, state }: any) => `${labels.alertname} ${state}`);
+
+  beforeAll(async () => {
+    await loadBaseImages();
+    await loadAlertmanagerImage();
+    await loadImage('quay.io/prometheus/node-exporter:v1.12.1', 'prometheus-node-exporter', '/bin/node_exporter');
+    await loadImage(
+      'quay.io/prometheus/blackbox-exporter:v0.28.0',
+      'prometheus-blackbox-exporter',
+      '/bin/blackbox_exporter',
+    );
+    if (stateMetrics)
+      await loadImage(
+        'registry.k8s.io/kube-state-metrics/kube-state-metrics:v2.19.1',
+        stateMetrics,
+        '/kube-state-metrics',
+      );
+    systemPods = await startSystemPods(namespace);
+    applied = manifests();
+    const outcome = await tryKubectl(['apply', '-f', '-'], applied);
+    warnings = outcome.stderr;
+    await eventually(() => apply(httpsSite()));
+    prometheus = await PrometheusApi.ofPod(namespace, 'prometheus-stack-0');
+  });
+
+  afterAll(async () => {
+    await remove(systemPods);
+    await remove(applied);
+    await deleteNamespaces();
+  });
+
+  test('one plain apply takes it, with no warning from Pod Security', () => {
+    expect(warnings).toBe('');
+  });
+
+  test('every job has targets, and every target is up', async () => {
+    const jobs = [
+      'alertmanager-stack',
+      'apiserver',
+      'blackbox-exporter',
+      'coredns',
+      'kube-scheduler',
+      ...(stateMetrics ? ['kube-state-metrics'] : []),
+      'kubelet',
+      'node-exporter',
+      `probe/${namespace}/site`,
+      'prometheus-stack',
+    ];
+    await eventually(async () => {
+      const targets = await prometheus.targets();
+      expect(targets.filter(({ health }) => health !== 'up').map((t) => `${t.scrapeUrl} ${t.lastError}`)).toEqual([]);
+      expect([...new Set(targets.map(({ labels }) => labels.job))].sort()).toEqual(jobs);
+    });
+    expect(await prometheus.query('node_uname_info')).toMatchObject([{ labels: { instance: 'node0', node: 'node0' } }]);
+  });
+
+  test('no alert but the watchdog is pending or firing, and no rule fails', async () => {
+    await eventually(async () => expect(await alerts()).toEqual(['Watchdog firing']), 60);
+    const rules = (await prometheus.get('rules')).groups.flatMap((group: any) => group.rules);
+    expect(rules.length).toBeGreaterThan(25);
+    expect(rules.filter(({ health }: any) => health === 'err')).toEqual([]);
+  });
+
+  test('every dashboard query runs, and returns data where its exporter runs', async () => {
+    const [nodePod] = (await get('pods', '-n', nodeNamespace)).items;
+    const common = { __rate_interval: '1m', instance: 'node0' };
+    const queries = [
+      ...(['cluster', 'node', 'namespace', 'stack', 'probes'] as const).flatMap((name) =>
+        queriesOf(name, { ...common, namespace }),
+      ),
+      ...queriesOf('pod', { ...common, namespace: nodeNamespace, pod: nodePod.metadata.name }),
+    ];
+    // This node has no cgroup controllers, so its kubelet measures no container. dashboard-queries.test.ts has those.
+    const absent = stateMetrics ? /\b(container|kubelet_volume)_\w+\{/ : /\b(container|kubelet_volume|kube)_\w+\{/;
+    await eventually(
+      async () => {
+        const empty: string[] = [];
+        for (const { title, expr, listsProblems } of queries) {
+          const samples = await prometheus.query(expr);
+          if (!listsProblems && !absent.test(expr) && !samples.some(({ value }) => Number.isFinite(value)))
+            empty.push(title);
+        }
+        expect(empty).toEqual([]);
+      },
+      40,
+      2000,
+    );
+    expect(
+      await prometheus.query('container_cpu_usage_seconds_total{job="kubelet",metrics_path="/metrics/cadvisor"}'),
+    ).not.toEqual([]);
+  });
+
+  (stateMetrics ? test : test.skip)(
+    'kube-state-metrics lists all that it reports, and may not read Secrets',
+    async () => {
+      expect(
+        await prometheus.query(
+          'kube_state_metrics_list_total{result="error"} or kube_state_metrics_watch_total{result="error"}',
+        ),
+      ).toEqual([]);
+      expect((await prometheus.query('kube_state_metrics_watch_total{result="success"}')).length).toBeGreaterThan(20);
+      const [{ labels }] = await prometheus.query('kube_node_info');
+      expect([labels.node, labels.namespace, labels.pod]).toEqual(['node0', undefined, undefined]);
+      const account = `--as=system:serviceaccount:${namespace}:kube-state-metrics-stack`;
+      for (const resource of ['secrets', 'configmaps']) {
+        expect((await tryKubectl(['auth', 'can-i', 'list', resource, '-A', account])).stdout).toBe('no\n');
+      }
+    },
+  );
+
+  test('deleting node-exporter raises its alert, which reaches Alertmanager', async () => {
+    await kubectl(['delete', 'daemonset', '-n', nodeNamespace, 'node-exporter-stack']);
+    await eventually(async () => expect(await alerts()).toContain('NodeExporterMissing firing'), 60);
+    const alertmanager = await podAddress(namespace, 'alertmanager-stack-0', 9093);
+    await eventually(async () => {
+      const received = (await (await fetch(`http://${alertmanager}/api/v2/alerts`)).json()) as any[];
+      expect(received.map(({ labels }) => labels.alertname)).toContain('NodeExporterMissing');
+    }, 30);
+  });
+});
