@@ -54,7 +54,6 @@ write('sidecar.js', sidecar.code);
 writeCompressed('sidecar.js.br', sidecar.code);
 write('Dockerfile', readFileSync(join(root, 'Dockerfile')));
 
-if (!existsSync(join(root, 'lib/cli/main.ts'))) process.exit();
 const cli = bundle('lib/cli/main.ts');
 write('cli.js', cli.code.startsWith('#!') ? cli.code : `#!/usr/bin/env node\n${cli.code}`, 0o755);
 write('NOTICES.txt', licenceNotices([...sidecar.inputs, ...cli.inputs]));

@@ -12,6 +12,9 @@ import { Supervisor } from './runtime/supervisor';
 const SHUTDOWN_MS = 5000;
 
 const { env } = process;
+// Either makes the YAML parser print what it reads, and it reads Secrets.
+delete env.LOG_STREAM;
+delete env.LOG_TOKENS;
 const level = LOG_LEVELS.find((name) => name === env[SIDECAR_ENV.logLevel]);
 const log = createLogger((line) => process.stdout.write(line), level);
 

@@ -82,6 +82,7 @@ class KubeletController implements RunningController<KubeletSettings> {
       identity: this.runtime.podName,
       ownerReferences: ownerReferences(owner),
       onError: (error) => this.report.failed(error),
+      onFollow: () => this.report.syncedAt(Date.now()),
       onChange: (leading) => {
         if (this.candidacy?.election !== election) return;
         this.setLeading(leading);

@@ -7,6 +7,8 @@ export interface ElectionOptions {
   readonly identity: string;
   readonly ownerReferences: readonly V1OwnerReference[];
   readonly onChange: (leading: boolean) => void;
+  /** Called each time that another pod is found to hold the Lease. */
+  readonly onFollow?: () => void;
   readonly onError: (error: unknown) => void;
   readonly leaseSeconds?: number;
 }
@@ -77,7 +79,10 @@ export class Election {
   private async campaign(): Promise<void> {
     const deadline = { deadlineMs: this.leaseMs / 4 };
     const current = this.held ?? (await this.client.get<Lease>(this.address, deadline));
-    if (current && !this.isFree(current)) return this.setLeading(false);
+    if (current && !this.isFree(current)) {
+      this.setLeading(false);
+      return this.options.onFollow?.();
+    }
 
     const sent = performance.now();
     // A PUT creates a missing Lease, and unlike a POST it can be granted by name.

@@ -11,10 +11,11 @@ const SKIP_MESSAGES: Record<SkippedNode['reason'], string> = {
 export class KubeletReport {
   private readonly log: Logger;
   private readonly leader: Gauge;
+  private readonly synced: Gauge;
   private readonly writes: Counter;
   private readonly errors: Counter;
   /** Only the leader has these, so that a sum over pods is right. */
-  private readonly leaders: Record<'listed' | 'skipped' | 'foreign' | 'synced', Gauge>;
+  private readonly leaders: Record<'listed' | 'skipped' | 'foreign', Gauge>;
   private findings = new Set<string>();
   private lastFailure?: string;
 
@@ -30,8 +31,13 @@ export class KubeletReport {
       listed: metrics.gauge('kubelet_nodes_listed', 'Nodes that have a target.'),
       skipped: metrics.gauge('kubelet_nodes_skipped', 'Nodes that have no target, by reason.'),
       foreign: metrics.gauge('kubelet_foreign_objects', 'Objects of other writers that claim the kubelet Service.'),
-      synced: metrics.gauge('kubelet_sync_timestamp_seconds', 'When the slices were last known to match the nodes.'),
     };
+    // Every pod has this one, so that it ages where nobody leads.
+    this.synced = metrics.gauge(
+      'kubelet_sync_timestamp_seconds',
+      'When the slices last matched the nodes, or another pod was seen to lead.',
+    );
+    this.syncedAt(Date.now());
     this.leader.set(0);
     this.writes.inc({}, 0);
     this.errors.inc({}, 0);
@@ -46,6 +52,7 @@ export class KubeletReport {
   /** A pod without this work must not look like one that fails to get the Lease. */
   ended(): void {
     this.leader.clear();
+    this.synced.clear();
   }
 
   planned({ targets, skipped }: TargetChoice, foreign: readonly string[]): void {
@@ -73,7 +80,7 @@ export class KubeletReport {
   }
 
   syncedAt(epochMs: number): void {
-    this.leaders.synced.set(epochMs / 1000);
+    this.synced.set(epochMs / 1000);
   }
 
   failed(error: unknown): void {

@@ -8,7 +8,7 @@ const digest = (seed: string) => createHash('sha256').update(seed).digest('hex')
 /** In 198.18.0.0/15, which is set aside for benchmarks. */
 export const madeUpAddress = (index: number) => `198.18.${Math.floor(index / 250)}.${(index % 250) + 1}`;
 
-/** A node with no kubelet, of the size of a cloud's (about 12 kB): labels, conditions and the 50 images that one reports. */
+/** A node with no kubelet, of the size of a cloud's (about 13 kB): labels, conditions and the 50 images that one reports. */
 export function madeUpNode(index: number, name = `made-up-${index}`): any {
   const time = '2025-01-01T00:00:00Z';
   const condition = (type: string, status: string) => ({
@@ -54,6 +54,7 @@ export function madeUpNode(index: number, name = `made-up-${index}`): any {
         osImage: 'Linux',
         containerRuntimeVersion: 'containerd://2.0.0',
         kubeletVersion: 'v1.34.3',
+        kubeProxyVersion: '',
         operatingSystem: 'linux',
         architecture: 'amd64',
       },

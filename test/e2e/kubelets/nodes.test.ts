@@ -1,8 +1,6 @@
-import { App, Chart } from 'cdk8s';
 import { KubeletEndpoints } from '../../../lib/workloads/kubelet';
 import {
   asList,
-  apply,
   createNamespace,
   deleteNamespaces,
   describeSealed,
@@ -11,6 +9,7 @@ import {
   loadBaseImages,
   logs,
 } from '../harness';
+import { deploy } from '../harness/charts';
 import { installCrds } from '../harness/crds';
 import { MADE_UP_LABEL, madeUpNode } from '../harness/nodes';
 import { listing, realListing, sidecarMetrics, writerPod } from './support';
@@ -40,9 +39,7 @@ describeSealed('with made-up nodes', () => {
       loadBaseImages(),
       installCrds(),
     ]);
-    const app = new App();
-    new KubeletEndpoints(new Chart(app, 'chart', { namespace }), 'kubelet');
-    await apply(app.synthYaml());
+    await deploy(namespace, (chart) => new KubeletEndpoints(chart, 'kubelet'));
     pod = await writerPod(namespace);
     metric = await sidecarMetrics(namespace, pod);
   });

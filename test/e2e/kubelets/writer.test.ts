@@ -1,4 +1,3 @@
-import { App, Chart } from 'cdk8s';
 import { encodeSettings } from '../../../lib/model/settings-codec';
 import { KubeletEndpoints, type KubeletEndpointsProps } from '../../../lib/workloads/kubelet';
 import { Sidecar } from '../../../lib/workloads/sidecar';
@@ -14,6 +13,7 @@ import {
   logs,
   tryKubectl,
 } from '../harness';
+import { deploy } from '../harness/charts';
 import { installCrds } from '../harness/crds';
 import { listing, realListing, sidecarMetrics, slicesOf, writerPod } from './support';
 
@@ -26,11 +26,8 @@ const here = (...args: string[]) => kubectl([...args, '-n', namespace]);
 const listsTheNodes = () => eventually(async () => expect(await listing(namespace, 'kubelet')).toEqual(nodes), 60);
 const restarts = async () => (await get('pod', pod, '-n', namespace)).status.containerStatuses[0].restartCount;
 
-function manifests(props: KubeletEndpointsProps = {}): string {
-  const app = new App();
-  new KubeletEndpoints(new Chart(app, 'chart', { namespace }), 'kubelet', props);
-  return app.synthYaml();
-}
+const deployWriter = (props?: KubeletEndpointsProps) =>
+  deploy(namespace, (chart) => new KubeletEndpoints(chart, 'kubelet', props));
 
 beforeAll(async () => {
   [namespace, nodes] = await Promise.all([
@@ -39,7 +36,7 @@ beforeAll(async () => {
     loadBaseImages(),
     installCrds(),
   ]);
-  await apply(manifests());
+  await deployWriter();
   pod = await writerPod(namespace);
   metric = await sidecarMetrics(namespace, pod);
   await listsTheNodes();
@@ -61,8 +58,18 @@ test.each([
 test('a deleted Service takes its slices and its Lease along, and they return with it', async () => {
   await here('delete', 'service', 'kubelet');
   await eventually(async () => expect((await get('endpointslices,leases', '-n', namespace)).items).toEqual([]), 60);
-  await apply(manifests());
+  await deployWriter();
   await listsTheNodes();
+});
+
+test('a holder that died without a word is waited for, then replaced, and the slices stay', async () => {
+  const before = await slicesOf(namespace, 'kubelet');
+  const dead = { spec: { holderIdentity: 'dead', leaseDurationSeconds: 4 } };
+  await here('patch', 'lease', 'kubelet', '--type=merge', '-p', JSON.stringify(dead));
+  await eventually(async () => expect(await metric('kubelet_leader')).toBe(0), 30, 100);
+  await eventually(async () => expect(await metric('kubelet_nodes_listed')).toBe(nodes.length), 30);
+  expect((await get('lease', 'kubelet', '-n', namespace)).spec.holderIdentity).toBe(pod);
+  expect(await slicesOf(namespace, 'kubelet')).toEqual(before);
 });
 
 test('the account may do its work, and no more', async () => {
@@ -85,7 +92,7 @@ test('legacy Endpoints are turned on without a restart, repaired, and not mirror
         subsets[0].addresses.map((each: any) => `${each.nodeName} ${each.ip} ${subsets[0].ports[0].port}`),
       ).toEqual(nodes);
     }, 60);
-  await apply(manifests({ legacyEndpoints: true }));
+  await deployWriter({ legacyEndpoints: true });
   await kept();
   await here('patch', 'endpoints', 'kubelet', '--type=json', '-p', '[{"op": "remove", "path": "/subsets"}]');
   await kept();
@@ -95,9 +102,7 @@ test('legacy Endpoints are turned on without a restart, repaired, and not mirror
 
 test('settings of several parts pass client-side apply, and are adopted only when complete', async () => {
   const settings: any = { kubelet: { service: 'kubelet' }, later: ' "<é\n'.repeat(40_000) };
-  const app = new App();
   const props = { name: 'kubelet-writer', namespace, serviceAccount: 'kubelet-writer', settings: () => settings };
-  new Sidecar(new Chart(app, 'chart'), 'sidecar', props);
   const configMaps = encodeSettings('kubelet-writer-settings', settings);
   expect(configMaps.length).toBeGreaterThan(2);
 
@@ -106,7 +111,7 @@ test('settings of several parts pass client-side apply, and are adopted only whe
   await eventually(async () => expect(await metric('settings_current')).toBe(0), 30);
   expect(await metric('kubelet_leader')).toBe(1);
 
-  await apply(app.synthYaml());
+  await deploy(namespace, (chart) => new Sidecar(chart, 'sidecar', props));
   await eventually(async () => expect(await metric('settings_current')).toBe(1), 30);
   expect(await logs(namespace, pod, 'sidecar')).toContain('a section of a later release');
 });
@@ -126,6 +131,6 @@ test('in the middle of an upgrade, the old pod restarts without its code and wit
     const { lastState } = (await get('pod', pod, '-n', namespace)).status.containerStatuses[0];
     expect(lastState.terminated.exitCode).toBe(0);
   } finally {
-    await apply(manifests());
+    await deployWriter();
   }
 });
