@@ -126,7 +126,9 @@ export class Planner {
     if (!fragment || fragment.rejected) return [outcome];
     const lookups = fragment.references.map((reference) => this.credentials.lookUp(reference, account));
     const answers = lookups.filter((lookup) => lookup !== 'pending');
-    const problems = [...outcome.problems, ...answers.flatMap(({ problem }) => problem ?? [])];
+    // Several fields may name one missing Secret.
+    const faults = new Map(answers.flatMap(({ problem }) => (problem ? [[problem.message, problem] as const] : [])));
+    const problems = [...outcome.problems, ...faults.values()];
     if (hasError(problems)) return [{ ...outcome, problems }];
     if (answers.length < lookups.length) return this.asBefore(outcome.key);
 

@@ -99,7 +99,7 @@ describe('jobs in a Secret', () => {
         '- {job_name: a, scrape_interval: hidden}\n- hidden\n- {job_name: b, relabel_configs: [{regex: "(hidden"}]}',
       ),
     );
-    await pod.problems('main: invalid-duration', 'main: invalid-regex', 'main: wrong-type');
+    await pod.problems('main: invalid-duration', 'main: invalid-regex', 'main: invalid-relabeling', 'main: wrong-type');
     pod.api.put(jobs('- job_name: [hidden'));
     await pod.problems('main: reference-invalid');
     expect(await everythingSaid()).not.toContain('hidden');
