@@ -1,8 +1,8 @@
 import { App } from 'cdk8s';
 import { Construct, type IConstruct } from 'constructs';
 
-/** Tasks run in this order: `emit` sees all that `prepare` declared, and `check` sees every object. */
-const PHASES = ['prepare', 'emit', 'check'] as const;
+/** In this order: `emit` sees all that `prepare` declared, `check` sees every object, and `wrap` copies them. */
+const PHASES = ['prepare', 'emit', 'check', 'wrap'] as const;
 export type Phase = (typeof PHASES)[number];
 
 /** What it returns fails the synth. */
@@ -10,7 +10,7 @@ type Task = () => string[] | void;
 
 /** cdk8s has no hook before synth, but it validates the root before it collects any chart's objects. */
 class Lifecycle {
-  public readonly tasks: Record<Phase, Task[]> = { prepare: [], emit: [], check: [] };
+  public readonly tasks: Record<Phase, Task[]> = { prepare: [], emit: [], check: [], wrap: [] };
   private synthesizing = false;
   private settled = false;
   private running = false;

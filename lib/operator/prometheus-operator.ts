@@ -74,7 +74,7 @@ export class PrometheusOperator extends Construct implements IPrometheusOperator
       repository: `${IMAGES}/prometheus-operator`,
       defaultVersion: DEFAULT_OPERATOR_VERSION,
     }));
-    checkOperatorVersion(this, identity.version);
+    checkOperatorVersion(this, 'version', identity.version);
     const watched = new Scope(this, 'namespaces', props.namespaces);
     this._namespaces = watched.choice;
     this.duties = new DutyList(this, watched, this.openScope(watched), props.watchSecrets);

@@ -1,0 +1,132 @@
+import type { ApiObjectProps, Chart } from 'cdk8s';
+import { Construct } from 'constructs';
+import { appliedSize, MAX_APPLIED_SIZE } from '../../core/applied-size';
+import { refuse } from '../../core/errors';
+import { beforeSynth } from '../../core/lifecycle';
+import { nameOf } from '../../core/names';
+import { clusterObject, KubeObject } from '../../core/objects';
+import { enableChecks } from '../../core/synth';
+import { isDnsLabel, isDnsSubdomain } from '../../model/names';
+import { adoptCharts, objectsOf, validateOtherApps } from './charts';
+import { type Part, partsOf } from './parts';
+import type { SyncedSecret, SyncSetOptions } from './props';
+import { resourceOf } from './resources';
+import { review } from './review';
+
+const BUNDLE_LABEL = 'cdk8s-prometheus/sync-set';
+/** etcd takes 1.5 MiB, of which the server's own fields need some. */
+const MAX_STORED_SIZE = 1_400_000;
+/** For a set's suffix and modes, and its chart's labels. */
+const ENVELOPE = 1024;
+
+export interface Target {
+  readonly kind: 'SyncSet' | 'SelectorSyncSet';
+  /** Absent for a SelectorSyncSet. */
+  readonly namespace?: string;
+  /** The fields of the spec that choose clusters. */
+  readonly clusters: object;
+}
+
+/** Some charts as Hive's sets. They are made last in each synth, when the charts are complete and checked. */
+export class Bundle {
+  public readonly name: string;
+  private readonly charts: readonly Chart[];
+  private readonly secretMappings: object[];
+  private readonly warned = new Set<string>();
+
+  constructor(
+    private readonly owner: Construct,
+    private readonly options: SyncSetOptions,
+    private readonly target: Target,
+  ) {
+    this.name = nameOf(owner, options.name);
+    this.secretMappings = (options.secrets ?? []).map((secret, index) => this.mapping(secret, `secrets[${index}]`));
+    adoptCharts(owner, options.charts);
+    this.charts = [...options.charts];
+    this.charts.forEach(enableChecks);
+    beforeSynth(owner, 'wrap', () => this.emit());
+  }
+
+  private mapping(secret: SyncedSecret, field: string): object {
+    const { owner, target } = this;
+    const { name, namespace = target.namespace, targetName = name, targetNamespace } = secret;
+    const demand = (prop: string, value: string | undefined, isValid: (text: string) => boolean): void => {
+      if (value === undefined || !isValid(value))
+        refuse(owner, `${field}.${prop}`, `got ${JSON.stringify(value)}; give a valid name`);
+    };
+    demand('name', name, isDnsSubdomain);
+    demand('namespace', namespace, isDnsLabel);
+    demand('targetName', targetName, isDnsSubdomain);
+    demand('targetNamespace', targetNamespace, isDnsLabel);
+    if (target.namespace && namespace !== target.namespace) {
+      refuse(
+        owner,
+        `${field}.namespace`,
+        `a SyncSet reads Secrets in ${target.namespace} only, not "${namespace}"; move the Secret`,
+      );
+    }
+    return { sourceRef: { name, namespace }, targetRef: { name: targetName, namespace: targetNamespace } };
+  }
+
+  private emit(): string[] {
+    const { owner, charts, secretMappings } = this;
+    const prune = this.options.prune ?? false;
+    owner.node.tryRemoveChild('sets');
+    const holder = new Construct(owner, 'sets');
+    const failures = validateOtherApps(owner, charts);
+    const { resources, errors, warnings } = review(objectsOf(charts).map(resourceOf));
+    warnings.forEach((warning) => this.warn(warning));
+    if (resources.length + secretMappings.length === 0) {
+      errors.push(`${owner.node.path}: charts: they hold no object; give the charts that the clusters are to get`);
+    }
+
+    const room = MAX_APPLIED_SIZE - appliedSize(this.manifest('', prune, {})) - ENVELOPE;
+    for (const part of partsOf(resources, room, prune)) {
+      const manifest = this.manifest(part.suffix, part.prune, {
+        applyBehavior: part.oversized ? 'CreateOrUpdate' : 'Apply',
+        resources: part.resources.map((resource) => resource.manifest),
+      });
+      errors.push(...this.judgeSize(part, manifest));
+      this.place(holder, manifest);
+    }
+    if (secretMappings.length > 0) this.place(holder, this.manifest('4-secrets', prune, { secretMappings }));
+    return [...failures, ...errors];
+  }
+
+  private manifest(suffix: string, prune: boolean, contents: object): ApiObjectProps {
+    const { kind, namespace, clusters } = this.target;
+    return {
+      apiVersion: 'hive.openshift.io/v1',
+      kind,
+      metadata: {
+        name: `${this.name}-${suffix}`,
+        namespace,
+        labels: { ...this.options.labels, [BUNDLE_LABEL]: this.name },
+      },
+      spec: { ...clusters, resourceApplyMode: prune ? 'Sync' : 'Upsert', ...contents },
+    };
+  }
+
+  private place(holder: Construct, manifest: ApiObjectProps): void {
+    const id = `${manifest.metadata?.name}`;
+    if (this.target.namespace) new KubeObject(holder, id, manifest);
+    else clusterObject(holder, id, manifest);
+  }
+
+  private judgeSize({ resources }: Part, manifest: ApiObjectProps): string[] {
+    const size = appliedSize(manifest);
+    const [{ object }] = resources;
+    const [what, smaller] =
+      resources.length > 1 ? [object.chart, 'split the chart'] : [object, 'make the object smaller'];
+    const fault = `${this.owner.node.path}: charts: the set of ${what.node.path} takes ${size} bytes`;
+    if (size > MAX_STORED_SIZE) return [`${fault}, and the hub stores ${MAX_STORED_SIZE}; ${smaller}`];
+    if (size > MAX_APPLIED_SIZE)
+      this.warn(`${fault}, too many for plain \`kubectl apply\`; apply it with --server-side, or ${smaller}`);
+    return [];
+  }
+
+  private warn(message: string): void {
+    if (!this.warned.has(message)) console.warn(`warning: ${message}`);
+    this.warned.add(message);
+  }
+}

@@ -1,0 +1,68 @@
+import { ApiObject, App, Chart } from 'cdk8s';
+import type { IConstruct } from 'constructs';
+import { refuse } from '../../core/errors';
+
+const withheld = new WeakMap<IConstruct, Set<Chart>>();
+
+/**
+ * Keeps a chart, and those inside it, out of its app's output, from which it would be applied to the hub.
+ * It stays in the tree, for the checks. Every kind of output starts from `app.charts`.
+ */
+function withhold(chart: Chart): void {
+  const { root } = chart.node;
+  const known = withheld.get(root);
+  const charts = known ?? new Set<Chart>();
+  withheld.set(root, charts.add(chart));
+  if (known || !(root instanceof App)) return;
+  Object.defineProperty(root, 'charts', {
+    get: (): Chart[] => {
+      const all: Chart[] = Reflect.get(Object.getPrototypeOf(root), 'charts', root);
+      return all.filter(({ node }) => !node.scopes.some((scope) => charts.has(scope as Chart)));
+    },
+  });
+}
+
+export function adoptCharts(wrapper: IConstruct, charts: readonly Chart[]): void {
+  if (!Array.isArray(charts) || charts.length === 0) refuse(wrapper, 'charts', 'got no chart; write [chart]');
+  charts.forEach((chart, index) => {
+    if (!Chart.isChart(chart))
+      refuse(wrapper, `charts[${index}]`, 'is no Chart; put the construct in a chart of its own');
+    if (wrapper.node.scopes.includes(chart)) {
+      refuse(
+        wrapper,
+        `charts[${index}]`,
+        `${chart.node.path} holds this set; put the set in another chart, for the hub`,
+      );
+    }
+  });
+  charts.forEach(withhold);
+}
+
+/** Runs the validations of apps that no synth reaches. That also makes their late objects. */
+export function validateOtherApps(wrapper: IConstruct, charts: readonly Chart[]): string[] {
+  const roots = new Set(charts.map(({ node }) => node.root).filter((root) => root !== wrapper.node.root));
+  return [...roots].flatMap((root) => root.node.findAll().flatMap(({ node }) => node.validate()));
+}
+
+function objectsIn(construct: IConstruct): ApiObject[] {
+  return construct.node.findAll().filter((child): child is ApiObject => ApiObject.isApiObject(child));
+}
+
+/** The charts' objects in the order of their making, each after those that it depends on. */
+export function objectsOf(charts: readonly Chart[]): ApiObject[] {
+  const wanted = new Set(charts.flatMap(objectsIn));
+  const visited = new Set<IConstruct>();
+  const ordered: ApiObject[] = [];
+  const visit = (construct: IConstruct): void => {
+    if (visited.has(construct)) return;
+    visited.add(construct);
+    if (construct.node.scope) visit(construct.node.scope);
+    for (const dependency of construct.node.dependencies) {
+      // cdk8s has a chart depend on those inside it, but only once it has been synthesized.
+      if (dependency.node.scope !== construct) objectsIn(dependency).forEach(visit);
+    }
+    if (wanted.has(construct as ApiObject)) ordered.push(construct as ApiObject);
+  };
+  wanted.forEach(visit);
+  return ordered;
+}

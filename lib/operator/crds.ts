@@ -1,0 +1,73 @@
+import { Construct } from 'constructs';
+import { appliedSize, MAX_APPLIED_SIZE } from '../core/applied-size';
+import { refuse } from '../core/errors';
+import { clusterObject } from '../core/objects';
+import { aggregateRoles, KEEP } from '../monitors/crds-common';
+import { versionOf } from '../workloads/pod';
+import { type Crd, readCrds, releaseUrl, strippedSpec } from './crd-source';
+import { checkOperatorVersion, DEFAULT_OPERATOR_VERSION, minorOf } from './version';
+
+const VERSION_ANNOTATION = 'operator.prometheus.io/version';
+
+/** Properties of `PrometheusOperatorCrds`. */
+export interface PrometheusOperatorCrdsProps {
+  /**
+   * The operator's release. CRDs in `source` that are of another minor release are refused.
+   * @default - that of `source`; without one, the default of `PrometheusOperator`
+   */
+  readonly version?: string;
+  /**
+   * A URL, a file or a folder with the release's CRDs. It is read at each synth, so a file keeps builds off the network.
+   * @default - `stripped-down-crds.yaml` of the release on GitHub
+   */
+  readonly source?: string;
+  /**
+   * Whether the built-in `admin` and `edit` roles may write monitors and rules, and `view` may read them.
+   * @default true
+   */
+  readonly aggregateRoles?: boolean;
+}
+
+/**
+ * The CustomResourceDefinitions of a release of the Prometheus Operator, without their descriptions, so that plain
+ * `kubectl apply` takes them. They take the place of `MonitoringCrds`.
+ */
+export class PrometheusOperatorCrds extends Construct {
+  constructor(scope: Construct, id: string, props: PrometheusOperatorCrdsProps = {}) {
+    super(scope, id);
+    const version = versionOf(this, { version: props.version }, DEFAULT_OPERATOR_VERSION);
+    checkOperatorVersion(this, 'version', version);
+    for (const crd of readCrds(this, props.source ?? releaseUrl(version))) {
+      this.checkRelease(crd, props.version && version);
+      const { name, labels, annotations } = crd.metadata;
+      const manifest = {
+        apiVersion: crd.apiVersion,
+        kind: crd.kind,
+        metadata: { name, labels, annotations: { ...annotations, ...KEEP } },
+        spec: strippedSpec(crd),
+      };
+      if (appliedSize(manifest) > MAX_APPLIED_SIZE) {
+        refuse(
+          this,
+          'source',
+          `${name} is too large for \`kubectl apply\` even without descriptions; use the release's own`,
+        );
+      }
+      clusterObject(this, crd.spec.names.kind, manifest);
+    }
+    if (props.aggregateRoles ?? true) aggregateRoles(this);
+  }
+
+  private checkRelease({ metadata }: Crd, wanted: string | undefined): void {
+    const found = metadata.annotations?.[VERSION_ANNOTATION];
+    if (found === undefined) return;
+    checkOperatorVersion(this, 'source', found);
+    if (wanted && minorOf(found) !== minorOf(wanted)) {
+      refuse(
+        this,
+        'source',
+        `${metadata.name} is of release ${found}, not ${wanted}; replace the file, or change \`version\``,
+      );
+    }
+  }
+}

@@ -1,0 +1,150 @@
+import type { ApiObject } from 'cdk8s';
+import { Construct } from 'constructs';
+import { refuse, refuseProps } from '../core/errors';
+import { nameOf, namespaceOf } from '../core/names';
+import type { Namespaces } from '../core/namespaces';
+import { KubeObject } from '../core/objects';
+import type { IPrometheusOperator, KubeletRequest, KubeletService, ManagedInstance } from '../core/operator';
+import { ExternalOperator } from './external';
+import { checkOperatorVersion } from './version';
+
+const GROUP = 'operators.coreos.com';
+
+/** Who lets OLM install and upgrade an operator. */
+export enum InstallApproval {
+  /** Nobody need: OLM follows the channel. */
+  AUTOMATIC = 'Automatic',
+  /** Someone approves each InstallPlan, the first too. */
+  MANUAL = 'Manual',
+}
+
+/** Properties of `OlmPrometheusOperator`. */
+export interface OlmPrometheusOperatorProps {
+  /**
+   * The name of its objects.
+   * @default - the construct's id, in lower case with dashes
+   */
+  readonly name?: string;
+  /**
+   * Where it is installed.
+   * @default - the chart's namespace, else `default`
+   */
+  readonly namespace?: string;
+  /**
+   * Where it works: `all()` or `named(...)`. The package must support that install mode.
+   * @default Namespaces.all()
+   */
+  readonly namespaces?: Namespaces;
+  /**
+   * Whether to emit an OperatorGroup. A namespace needs exactly one, so turn this off where there is one.
+   * @default true
+   */
+  readonly operatorGroup?: boolean;
+  /**
+   * The package in the catalog.
+   * @default "prometheus"
+   */
+  readonly packageName?: string;
+  /**
+   * The channel to follow.
+   * @default - the package's default
+   */
+  readonly channel?: string;
+  /**
+   * What to install first: a version, such as `0.93.1`, or the whole name of a ClusterServiceVersion.
+   * @default - the channel's latest
+   */
+  readonly version?: string;
+  /**
+   * Who approves installs and upgrades.
+   * @default - `MANUAL` with a `version`, which OLM would otherwise upgrade from at once; else `AUTOMATIC`
+   */
+  readonly approval?: InstallApproval;
+  /**
+   * The CatalogSource that has the package.
+   * @default "community-operators"
+   */
+  readonly catalog?: string;
+  /**
+   * That CatalogSource's namespace.
+   * @default "openshift-marketplace"
+   */
+  readonly catalogNamespace?: string;
+  /**
+   * An index image. It is emitted as a CatalogSource beside the Subscription, and takes the place of `catalog`.
+   * @default - no CatalogSource is emitted
+   */
+  readonly catalogImage?: string;
+  /**
+   * The `--kubelet-service` that the package sets, such as `kube-system/kubelet`.
+   * @default - it keeps no list of kubelets
+   */
+  readonly kubeletService?: string;
+  /**
+   * Whether the package turns on the feature gate `PrometheusAgentDaemonSet`.
+   * @default false
+   */
+  readonly nodeAgents?: boolean;
+}
+
+/** The Prometheus Operator from Operator Lifecycle Manager, whose package brings its CRDs, flags and permissions. */
+export class OlmPrometheusOperator extends Construct implements IPrometheusOperator {
+  /** Its Subscription, for JSON patches. */
+  public readonly apiObject: ApiObject;
+
+  /** @internal */
+  public readonly _namespaces: Namespaces;
+  private readonly installed: ExternalOperator;
+
+  constructor(scope: Construct, id: string, props: OlmPrometheusOperatorProps = {}) {
+    super(scope, id);
+    const metadata = { name: nameOf(this, props.name), namespace: namespaceOf(this, props.namespace) };
+    const { namespaces, kubeletService, nodeAgents, catalogImage, version } = props;
+    this.installed = new ExternalOperator(this, 'installed', { namespaces, kubeletService, nodeAgents }, this);
+    this._namespaces = this.installed._namespaces;
+    const { names, excludedNames } = this._namespaces._attributes;
+    if (excludedNames?.length) refuse(this, 'namespaces', 'an OperatorGroup has no deny list; use all() or named(...)');
+    const emit = (kind: string, apiVersion: string, spec: object): ApiObject =>
+      new KubeObject(this, kind, { apiVersion: `${GROUP}/${apiVersion}`, kind, metadata, spec });
+
+    if (catalogImage !== undefined) {
+      refuseProps(
+        this,
+        props,
+        ['catalog', 'catalogNamespace'],
+        'catalogImage brings its own; leave one of the two out',
+      );
+      emit('CatalogSource', 'v1alpha1', {
+        sourceType: 'grpc',
+        image: catalogImage,
+        grpcPodConfig: { securityContextConfig: 'restricted' },
+      });
+    }
+    if (props.operatorGroup ?? true) emit('OperatorGroup', 'v1', { targetNamespaces: names });
+    this.apiObject = emit('Subscription', 'v1alpha1', {
+      name: props.packageName ?? 'prometheus',
+      source: catalogImage ? metadata.name : (props.catalog ?? 'community-operators'),
+      sourceNamespace: catalogImage ? metadata.namespace : (props.catalogNamespace ?? 'openshift-marketplace'),
+      channel: props.channel,
+      startingCSV: version && this.clusterServiceVersion(version),
+      installPlanApproval: props.approval ?? (version ? InstallApproval.MANUAL : InstallApproval.AUTOMATIC),
+    });
+  }
+
+  /** @internal */
+  public _manage(instance: ManagedInstance): void {
+    this.installed._manage(instance);
+  }
+
+  /** @internal */
+  public _keepKubelets(request: KubeletRequest): KubeletService {
+    return this.installed._keepKubelets(request);
+  }
+
+  private clusterServiceVersion(version: string): string {
+    if (!/^v?\d/.test(version)) return version;
+    if (!/^v?\d+\.\d+\.\d+/.test(version)) refuse(this, 'version', `"${version}" is not a version; give three numbers`);
+    checkOperatorVersion(this, 'version', version.replace(/^v/, ''));
+    return `prometheusoperator.${version}`;
+  }
+}
