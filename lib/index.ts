@@ -85,7 +85,24 @@ export {
   type UserWorkloadsProps,
 } from './delivery/user-workloads';
 
-export { PrometheusOperator, type PrometheusOperatorAttributes, type PrometheusOperatorProps } from './operator';
+export {
+  InstallApproval,
+  OlmPrometheusOperator,
+  type OlmPrometheusOperatorProps,
+  PrometheusOperator,
+  type PrometheusOperatorAttributes,
+  PrometheusOperatorCrds,
+  type PrometheusOperatorCrdsProps,
+  type PrometheusOperatorProps,
+} from './operator';
+export {
+  SelectorSyncSet,
+  type SelectorSyncSetProps,
+  type SyncedSecret,
+  SyncSet,
+  type SyncSetOptions,
+  type SyncSetProps,
+} from './delivery/hive';
 
 export { ControlPlane, type ControlPlaneOptions, type ControlPlaneProps } from './stack/control-plane';
 export { BlackboxExporter, type BlackboxExporterProps } from './stack/exporters/blackbox-exporter';
