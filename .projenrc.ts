@@ -123,6 +123,16 @@ project.addTask('api:check', {
   receiveArgs: true,
 });
 
+project.addTask('test:package', {
+  description: 'Pack the library and the template, and use them as their users do',
+  exec: 'jest --selectProjects package --ci',
+  receiveArgs: true,
+});
+
+project.package.setScript('prepare', 'node scripts/prepare.mjs');
+// jsii-pacmak calls `npm pack`, and must ship what was tested.
+for (const target of ['js', 'python']) project.tasks.tryFind(`package:${target}`)?.env('ALREADY_BUILT', 'true');
+
 for (const generated of ['/build/', '/bundles/', '/imports/', 'dist/']) {
   project.prettier?.addIgnorePattern(generated);
 }
