@@ -111,7 +111,9 @@ function eachAlone<Item>(
 
 function sealOwn(site: Site, section: Section, entry: Config): Fragment {
   const source = sourceOf(site.context);
-  return seal(`${objectKey(source)}/${site.path}`, source, site, { section, entries: [entry] });
+  // Fragments are rendered in the order of their keys, which thus keeps that of each list.
+  const place = site.path.replace(/\d+/, (index) => index.padStart(6, '0'));
+  return seal(`${objectKey(source)}/${place}`, source, site, { section, entries: [entry] });
 }
 
 function ownSite(context: Context, path: string): Site {

@@ -33,7 +33,7 @@ export function relabelings(rules: readonly RelabelConfig[] | undefined, site: S
   return (rules ?? []).map((rule, index) => relabeling(rule, site.at(index)));
 }
 
-function relabeling(written: RelabelConfig, site: Site): Config {
+export function relabeling(written: RelabelConfig, site: Site): Config {
   const action = written.action?.toLowerCase() || 'replace';
   const rule = withoutDefaults(written);
   const { needs = [], refuses = [] } = ACTIONS[action] ?? {};

@@ -3,7 +3,7 @@ import { isJsonObject, type JsonObject, showValue } from '../../model/json';
 import { clean } from '../../model/schema/clean';
 import { relabelConfig } from '../../model/schema/relabeling';
 import { noteNeeds, isRole } from '../discovery/kubernetes';
-import { relabelings } from '../relabeling';
+import { relabeling } from '../relabeling';
 import { Site } from '../site';
 import type { Config } from '../template';
 import { ANNOTATED_PODS_JOB } from './annotated-pods';
@@ -68,43 +68,41 @@ function listOf(value: unknown, site: Site): unknown[] {
   return [];
 }
 
+const RULE_KEYS = ['action', 'modulus', 'regex', 'replacement', 'separator', 'source_labels', 'target_label'];
+
+/** Judges rules in Prometheus's spelling by the checks that a monitor's get. */
 function checkedRules(value: unknown, site: Site): unknown[] {
   const rules = listOf(value, site);
   const scratch = new Site(site.context, site.author, site.path);
-  const readable = rules.map((rule, index) => {
-    const { value: read, problems } = clean(relabelConfig, asMonitorRule(rule), site.at(index).path);
+  rules.forEach((rule, index) => {
+    const at = scratch.at(index);
+    const { value: read, problems } = clean(relabelConfig, asMonitorRule(rule, site.at(index)), at.path);
     scratch.add(problems);
-    return read ?? { action: 'keep' as const };
+    if (read) relabeling(read, at);
   });
-  relabelings(readable, scratch);
   const respell = (text: string): string => text.replace(/\b(source|target)Label/g, '$1_label');
-  site.add(
-    scratch.findings.problems.map(({ severity, code, path, message }) => ({
-      // Prometheus refuses a key that it does not know.
-      severity: code === 'unknown-field' ? 'error' : severity,
-      code,
-      path: respell(path),
-      message: respell(message),
-    })),
-  );
+  for (const problem of scratch.findings.problems) {
+    site.add([{ ...problem, path: respell(problem.path), message: respell(problem.message) }]);
+  }
   return rules;
 }
 
-function asMonitorRule(rule: unknown): unknown {
+function asMonitorRule(rule: unknown, site: Site): unknown {
   if (!isJsonObject(rule)) return rule;
-  const { source_labels, target_label, action, modulus, regex, replacement, separator, ...others } = rule;
+  for (const key of Object.keys(rule).filter((written) => !RULE_KEYS.includes(written))) {
+    site.at(key).error('invalid-relabeling', `Prometheus refuses this key; it knows ${RULE_KEYS.join(', ')}`);
+  }
   // Prometheus reads any scalar as text here, as in `regex: true`.
   const text = (value: unknown): unknown =>
     typeof value === 'number' || typeof value === 'boolean' ? `${value}` : value;
   return {
-    ...Object.fromEntries(Object.keys(others).map((key) => [key.replace(/^(source|target)L/, '$1l'), true])),
-    sourceLabels: source_labels,
-    targetLabel: text(target_label),
-    action: typeof action === 'string' ? action.toLowerCase() : action,
-    modulus,
-    regex: text(regex),
-    replacement: text(replacement),
-    separator: text(separator),
+    sourceLabels: rule.source_labels,
+    targetLabel: text(rule.target_label),
+    action: typeof rule.action === 'string' ? rule.action.toLowerCase() : rule.action,
+    modulus: rule.modulus,
+    regex: text(rule.regex),
+    replacement: text(rule.replacement),
+    separator: text(rule.separator),
   };
 }
 

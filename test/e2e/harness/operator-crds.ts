@@ -1,9 +1,8 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { parse } from 'yaml';
 import { crdManifests } from '../../../lib/monitors/crds-definitions';
 import { installCrds } from './crds';
-import { apply, kubectl } from './kubectl';
+import { kubectl } from './kubectl';
 
 /** The files of the operator's release. They need CONFORMANCE_DATA. */
 export function operatorCrdFiles(): string[] {
@@ -20,9 +19,8 @@ export async function installOperatorCrds(plurals?: string[]): Promise<void> {
   const files = operatorCrdFiles().filter(
     (file) => plurals?.some((plural) => file.endsWith(`_${plural}.yaml`)) ?? true,
   );
-  const crds = files.map((file) => parse(readFileSync(file, 'utf8')));
   // Most are too large for the annotation of a client-side apply.
-  await apply(crds, '--server-side', '--force-conflicts');
+  await kubectl(['apply', '--server-side', '--force-conflicts', ...files.flatMap((file) => ['-f', file])]);
   await kubectl(['wait', '--for=condition=Established', ...files.map(nameOf)]);
 }
 

@@ -1,0 +1,127 @@
+import { compile, compileBase, createContext, renderConfig } from '../../../lib/compiler';
+import { podMonitorJobs } from '../../../lib/compiler/jobs/pod-monitor';
+import { probeJob } from '../../../lib/compiler/jobs/probe';
+import { scrapeConfigJob } from '../../../lib/compiler/jobs/scrape-config';
+import { serviceMonitorJobs } from '../../../lib/compiler/jobs/service-monitor';
+import { Site } from '../../../lib/compiler/site';
+import { toTemplate } from '../../../lib/compiler/template';
+import { objectKey } from '../../../lib/model/diagnostic';
+import { validateObject } from '../../../lib/model/validate';
+import { configOf, fragmentOf, manifest, probe, scrapeConfig, scraper } from '../../compiler/support/compiling';
+import { everyFieldObjects } from '../../compiler/support/every-field';
+import { fullSpec } from '../../compiler/support/prometheus-specs';
+import { VERDICTS } from '../../compiler/support/verdicts';
+import { describeGiven } from '../../support/needs';
+import { run } from '../harness/kubectl';
+import { versionOf } from '../rules/promtool';
+import { corpusObjects, REJECTED } from './corpus';
+import { withFiles } from './local-prometheus';
+
+const GENERATORS: Record<string, (spec: any, id: any, site: Site) => any> = {
+  ServiceMonitor: serviceMonitorJobs,
+  PodMonitor: podMonitorJobs,
+  Probe: probeJob,
+  ScrapeConfig: scrapeConfigJob,
+};
+
+/** The configuration that an object would give if nothing were rejected. */
+function unjudged(input: unknown, version: string): string {
+  const context = createContext(scraper({ version }));
+  const { id, object } = validateObject(input);
+  const jobs = GENERATORS[id.kind](
+    object!.spec,
+    id,
+    new Site(context, { namespace: id.namespace, trusted: true }, 'spec'),
+  );
+  const fragment = { ...fragmentOf(input), entries: [jobs].flat().map((job) => toTemplate(job)) };
+  return renderConfig(compileBase(context), [fragment], () => 'value');
+}
+
+describe.each(['promtool-2', 'promtool'])('%s', (promtool) => {
+  let version: string;
+  beforeAll(async () => (version = await versionOf(promtool)));
+
+  /** What promtool objects to; nothing where it accepts the files. */
+  const objection = (files: Record<string, string>, ...flags: string[]) =>
+    withFiles(files, async (folder) => {
+      const { code, stderr } = await run(promtool, [
+        'check',
+        'config',
+        '--syntax-only',
+        ...flags,
+        `${folder}/prometheus.yml`,
+      ]);
+      return code === 0 ? '' : stderr;
+    });
+
+  describeGiven('CONFORMANCE_DATA', 'the corpus', () => {
+    test('compiles to jobs and rules that it accepts, but for the listed objects', async () => {
+      const objects = corpusObjects();
+      const { files, diagnostics, fragments } = compile(objects, { version });
+      expect(Object.fromEntries(diagnostics.map((problem) => [objectKey(problem), problem.path]))).toEqual(REJECTED);
+      expect(fragments).toHaveLength(objects.length);
+      expect(await objection(files)).toBe('');
+      const ruleFiles = Object.keys(files).filter((file) => file.startsWith('rules/'));
+      const checked = await withFiles(files, (folder) =>
+        run(promtool, ['check', 'rules', '--lint=none', ...ruleFiles.map((file) => `${folder}/${file}`)]),
+      );
+      expect([checked.code, checked.stdout.match(/SUCCESS/g)?.length]).toEqual([0, ruleFiles.length]);
+    });
+  });
+
+  test('accepts every field, under every setting', async () => {
+    // Some distributions build Prometheus without some of the discoveries.
+    const lacking = new Set<string>();
+    const objects = everyFieldObjects('shop');
+    const prometheus = { ...manifest('Probe', fullSpec(version, 'shop')), kind: 'Prometheus' };
+    for (let attempt = 0; attempt < 22; attempt++) {
+      const usable = objects.filter(({ metadata }) => !lacking.has(metadata.name.split('sdconfigs')[0]));
+      const reason = await objection(compile([prometheus, ...usable]).files);
+      const unknown = [...reason.matchAll(/field (\w+)_sd_configs not found/g)].map((match) => match[1]);
+      for (const name of unknown) lacking.add(name);
+      if (unknown.length > 0) continue;
+      expect(reason).toBe('');
+      break;
+    }
+    if (lacking.size > 0)
+      process.stderr.write(`SKIPPED: this ${promtool} lacks the discoveries ${[...lacking].join(', ')}\n`);
+    expect([...lacking].filter((name) => ['kubernetes', 'file', 'http', 'dns'].includes(name))).toEqual([]);
+  });
+
+  test("accepts an agent's configuration", async () => {
+    const agent = { ...manifest('Probe', fullSpec(version, 'shop')), kind: 'PrometheusAgent' };
+    expect(await objection(compile([agent, probe(), manifest('PrometheusRule', {})]).files, '--agent')).toBe('');
+  });
+
+  test('shares each of our verdicts', async () => {
+    const disputed = [];
+    for (const [title, object, error] of VERDICTS) {
+      const reason = await objection({ 'prometheus.yml': unjudged(object, version) });
+      if (Boolean(reason) !== Boolean(error)) disputed.push({ title, reason });
+    }
+    expect(disputed).toEqual([]);
+  });
+
+  const thirty = [...Array(30).keys()].map((index) => index + 1);
+  const names = thirty.map((index) => `t${index}.test`);
+  const addresses = thirty.map((index) => `192.0.2.${index}:9100`);
+  const ownHash = [{ action: 'hashmod', sourceLabels: ['__address__'], targetLabel: 'slot', modulus: 2 }];
+
+  // promtool relabels the targets and prints them. It scrapes nothing.
+  test.each([
+    ['a Probe', probe({ targets: { staticConfig: { static: names } } }), names],
+    ['a ScrapeConfig', scrapeConfig({ staticConfigs: [{ targets: addresses }], relabelings: ownHash }), addresses],
+  ])('finds each target of %s in exactly one of three shards, and none in a fourth', async (_, object, targets) => {
+    const shards = await Promise.all(
+      [0, 1, 2, 3].map(async (shard) => {
+        const config = configOf([object], scraper({ version, shards: 3 }), { shard });
+        const { stdout } = await withFiles({ 'prometheus.yml': JSON.stringify(config) }, (folder) =>
+          run(promtool, ['check', 'service-discovery', `${folder}/prometheus.yml`, config.scrape_configs[0].job_name]),
+        );
+        return JSON.parse(stdout).flatMap(({ labels }: any) => labels.instance ?? []);
+      }),
+    );
+    expect(shards.flat().sort()).toEqual([...targets].sort());
+    expect(shards.map((share) => share.length > 0)).toEqual([true, true, true, false]);
+  });
+});
