@@ -1,9 +1,14 @@
+import { join } from 'node:path';
 import { IMAGES, loadImage } from './images';
-import { logs } from './kubectl';
-import { podAddress } from './pods';
+import { logs, run } from './kubectl';
+import { isSealed, podAddress } from './pods';
 
-export const loadAlertmanagerImage = () =>
-  loadImage('quay.io/prometheus/alertmanager:v0.33.1', 'prometheus-alertmanager', '/bin/alertmanager');
+export async function loadAlertmanagerImage(): Promise<void> {
+  if (!isSealed) return;
+  const script = join(__dirname, '../cluster/alertmanager-image');
+  const { code, stderr } = await run(script, ['quay.io/prometheus/alertmanager:v0.33.1']);
+  if (code !== 0) throw new Error(`Cannot load Alertmanager's image: ${stderr}`);
+}
 
 export const loadThanosImage = () => loadImage('quay.io/thanos/thanos:v0.42.4', process.env.THANOS_BIN!, '/bin/thanos');
 
