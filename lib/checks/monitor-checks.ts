@@ -59,13 +59,15 @@ export class MonitorChecks {
       ...missingKeys(entry, fragment.references, this.inventory),
     ];
     if (!receiver) return problems;
-    const { known, standing } = receiver;
+    const { known } = receiver;
     if (!known.sidecarAccount) problems.push(...operatorProblems(entry, fragment));
-    const refused = [
-      ...(namespace ? discoveryProblems(entry, fragment, known, this.rbac) : []),
-      ...readingProblems(fragment, known, this.rbac),
-    ];
-    return [...problems, ...(standing === 'possible' && !namespace ? refused.map(asWarning) : refused)];
+    if (namespace) problems.push(...discoveryProblems(entry, fragment, known, this.rbac));
+    const unreadable = readingProblems(fragment, known, this.rbac);
+    problems.push(...(namespace ? unreadable : unreadable.map(asWarning)));
+    const guessedInterval = scraper.assumed && !scraper.spec.scrapeInterval;
+    return problems
+      .filter(({ code }) => code !== 'shard-variable' || known.sidecarAccount)
+      .map((problem) => (guessedInterval && problem.code === 'timeout-above-default' ? asWarning(problem) : problem));
   }
 
   private acrossObjects(entry: Entry, scrapers: readonly KnownScraper[]): Problem[] {

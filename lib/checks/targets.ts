@@ -4,7 +4,7 @@ import type { JsonObject } from '../model/json';
 import { clean } from '../model/schema/clean';
 import { labelSelector, namespaceSelector } from '../model/schema/references';
 import type { Scraper } from '../model/scraper';
-import { formatSelector, type LabelSelector, selectorProblems } from '../model/selectors';
+import { formatSelector, type Labels, type LabelSelector, selectorProblems } from '../model/selectors';
 import type { Filters } from './filters';
 import { error, warning } from './input';
 import type { Entry } from './inventory';
@@ -71,9 +71,19 @@ export function nothingMatches(
   }
   const candidates = neighbours.filter(({ source }) => !source.ours);
   if (candidates.length === 0 || !where) return [];
-  const show = ({ name, labels }: Entry): string =>
-    `${name} (${formatSelector({ matchLabels: labels }) || 'no labels'})`;
+  const show = ({ name, labels }: Entry): string => `${name} (${telling(labels, selector) || 'no labels'})`;
   return report(ownNamespace, `select by the labels of ${listed(candidates, show)}`);
+}
+
+const MOST_LABELS_SHOWN = 3;
+
+/** A chart puts many labels on each object. Those that the selector asks about say the most. */
+function telling(labels: Labels, { matchLabels = {} }: LabelSelector): string {
+  const all = Object.entries(labels);
+  const asked = all.filter(([key]) => Object.hasOwn(matchLabels, key));
+  return formatSelector({
+    matchLabels: Object.fromEntries(asked.length > 0 ? asked : all.slice(0, MOST_LABELS_SHOWN)),
+  });
 }
 
 /** An imported class drops `undefined` values before anything can see them. What remains is the empty map. */

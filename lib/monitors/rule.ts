@@ -93,7 +93,7 @@ export class Rule {
       for (const [key, value] of Object.entries(shorthands).filter((entry) => entry[1] !== undefined)) {
         if ((merged[key] ?? value) !== value) {
           problems.error(
-            'conflicting-props',
+            'conflicting-fields',
             `${path}.${field}.${key}`,
             `its own prop sets it to "${value}"; keep one`,
           );

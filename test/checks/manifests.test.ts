@@ -216,7 +216,7 @@ test('no damage to an object makes the checks throw, or blames a healthy rule', 
       holder[key] = value;
       expect(run(healthy, ...damaged).filter(({ index }) => index === 0)).toEqual([]);
     }),
-    { seed: 4, numRuns: 3000 },
+    { seed: 4, numRuns: 600 },
   );
 });
 

@@ -383,7 +383,7 @@ const ERRORS: Mistake[] = [
   ],
   [
     'two severities',
-    'conflicting-props',
+    'conflicting-fields',
     'shop/alerts: rules[0].labels.severity: ',
     (chart, wrong) => alert(chart, { severity: 'page', labels: wrong ? { severity: 'mail' } : {} }),
   ],
@@ -411,6 +411,17 @@ const ERRORS: Mistake[] = [
 ];
 
 const WARNINGS: Mistake[] = [
+  [
+    "a timeout that may be above another repo's interval",
+    'timeout-above-default',
+    'shop/metrics: endpoints[0].scrapeTimeout: ',
+    (chart, wrong) =>
+      monitor(
+        chart,
+        { scrapeTimeout: Duration.seconds(45) },
+        { scrapedBy: [elsewhere(chart, wrong ? {} : { settings: { scrapeInterval: '1m' } })] },
+      ),
+  ],
   [
     'one target and two monitors',
     'duplicate-target',

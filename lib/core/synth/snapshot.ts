@@ -28,8 +28,14 @@ export class Snapshot {
   }
 
   public description(scraper: IScraper): ScraperDescription {
-    const description = this.descriptions.get(scraper) ?? scraper._describe();
+    const description = this.descriptions.get(scraper) ?? describe(scraper);
     this.descriptions.set(scraper, description);
     return description;
   }
+}
+
+/** What typed-in attributes leave out is unknown, and must not be held against a monitor. */
+function describe(scraper: IScraper): ScraperDescription {
+  const description = scraper._describe();
+  return description.complete ? description : { ...description, scraper: { ...description.scraper, assumed: true } };
 }
