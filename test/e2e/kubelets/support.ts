@@ -1,4 +1,7 @@
-import { eventually, get, podAddress, readyPod } from '../harness';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { eventually, get, kubectl, podAddress, readyPod } from '../harness';
+import { Program } from '../harness/program';
 
 export async function slicesOf(namespace: string, service: string): Promise<any[]> {
   const ours = `kubernetes.io/service-name=${service},endpointslice.kubernetes.io/managed-by=cdk8s-prometheus`;
@@ -37,4 +40,26 @@ export async function sidecarMetrics(namespace: string, pod: string): Promise<(s
     const lines = (await (await fetch(`http://${address}/metrics`)).text()).split('\n');
     return Number(lines.find((line) => line.startsWith(`cdk8s_prometheus_${series} `))?.split(' ')[1]);
   };
+}
+
+/** The bundle as a local process, with a workload's account and settings. Its credentials go into `folder`. */
+export async function localSidecar(
+  namespace: string,
+  workload: string,
+  podName: string,
+  folder: string,
+): Promise<Program> {
+  const server = new URL(await kubectl(['config', 'view', '--minify', '-o', 'jsonpath={.clusters[0].cluster.server}']));
+  const token = await kubectl(['create', 'token', workload, '-n', namespace]);
+  const { data } = await get('configmap', 'kube-root-ca.crt', '-n', namespace);
+  for (const [name, text] of Object.entries({ ...data, token, namespace }))
+    writeFileSync(join(folder, name), `${text}`);
+  return new Program([process.execPath, join(__dirname, '../../../bundles/sidecar.js')], {
+    KUBERNETES_SERVICE_HOST: server.hostname,
+    KUBERNETES_SERVICE_PORT: server.port || '443',
+    SERVICE_ACCOUNT_DIR: folder,
+    SETTINGS: `${workload}-settings`,
+    POD_NAME: podName,
+    SIDECAR_PORT: '0',
+  });
 }

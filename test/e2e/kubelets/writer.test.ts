@@ -1,3 +1,6 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { encodeSettings } from '../../../lib/model/settings-codec';
 import { KubeletEndpoints, type KubeletEndpointsProps } from '../../../lib/workloads/kubelet';
 import { Sidecar } from '../../../lib/workloads/sidecar';
@@ -15,7 +18,7 @@ import {
 } from '../harness';
 import { deploy } from '../harness/charts';
 import { installCrds } from '../harness/crds';
-import { listing, realListing, sidecarMetrics, slicesOf, writerPod } from './support';
+import { listing, localSidecar, realListing, sidecarMetrics, slicesOf, writerPod } from './support';
 
 let namespace: string;
 let pod: string;
@@ -62,12 +65,21 @@ test('a deleted Service takes its slices and its Lease along, and they return wi
   await listsTheNodes();
 });
 
-test('a holder that died without a word is waited for, then replaced, and the slices stay', async () => {
+test('a Lease holder that is killed is replaced, and the slices stay as they are', async () => {
   const before = await slicesOf(namespace, 'kubelet');
-  const dead = { spec: { holderIdentity: 'dead', leaseDurationSeconds: 4 } };
-  await here('patch', 'lease', 'kubelet', '--type=merge', '-p', JSON.stringify(dead));
-  await eventually(async () => expect(await metric('kubelet_leader')).toBe(0), 30, 100);
-  await eventually(async () => expect(await metric('kubelet_nodes_listed')).toBe(nodes.length), 30);
+  const folder = mkdtempSync(join(tmpdir(), 'rival-'));
+  // A container's first process cannot be sent SIGKILL from inside, so the victim is a local one with the same account.
+  const rival = await localSidecar(namespace, 'kubelet-writer', 'rival', folder);
+  try {
+    await here('patch', 'lease', 'kubelet', '--type=merge', '-p', '{"spec": {"holderIdentity": "rival"}}');
+    rival.start();
+    await eventually(() => expect(rival.output).toContain('Took the Lease'), 30, 100);
+    await eventually(async () => expect(await metric('kubelet_leader')).toBe(0), 30, 100);
+  } finally {
+    await rival.stop('SIGKILL');
+    rmSync(folder, { recursive: true });
+  }
+  await eventually(async () => expect(await metric('kubelet_nodes_listed')).toBe(nodes.length), 60);
   expect((await get('lease', 'kubelet', '-n', namespace)).spec.holderIdentity).toBe(pod);
   expect(await slicesOf(namespace, 'kubelet')).toEqual(before);
 });
