@@ -1,11 +1,13 @@
 import { hasError, type ObjectId, objectKey } from '../model/diagnostic';
 import { isJsonObject, showValue } from '../model/json';
+import { KUBELET_PATHS } from '../model/kubelet-service';
 import type { PrometheusSpec } from '../model/prometheus-spec';
 import type { Context } from './context';
 import { refer } from './credentials';
 import type { Base, Fragment, Section } from './fragment';
 import { additionalJob } from './jobs/additional';
 import { annotatedPodsJob } from './jobs/annotated-pods';
+import { ownKubeletJob } from './jobs/own-kubelet';
 import { escapeRegex } from './regex';
 import { seal } from './seal';
 import { alertmanager } from './settings/alertmanager';
@@ -65,7 +67,8 @@ export function compileAdditionalJobs(jobs: unknown, context: Context): Fragment
 }
 
 function ownFragments(context: Context): Fragment[] {
-  const { spec, kind, additionalJobs, scrapeAnnotatedPods } = context.scraper;
+  const { spec, kind, additionalJobs, scrapeAnnotatedPods, scrapeKubelet } = context.scraper;
+  const kubeletPaths = kind === 'node-agent' && scrapeKubelet ? KUBELET_PATHS : [];
   const server: PrometheusSpec = kind === 'server' ? spec : {};
   const jobNames = new Set<string>();
   const annotated = ownSite(context, 'scrapeAnnotatedPods');
@@ -75,6 +78,9 @@ function ownFragments(context: Context): Fragment[] {
     ...eachAlone(context, 'spec.alerting.alertmanagers', 'alertmanagers', server.alerting?.alertmanagers, alertmanager),
     ...eachAlone(context, 'additionalJobs', 'scrape_configs', additionalJobs, (job, site) =>
       additionalJob(job, jobNames, site),
+    ),
+    ...eachAlone(context, 'scrapeKubelet', 'scrape_configs', kubeletPaths, (path, site) =>
+      ownKubeletJob(path, KUBELET_PATHS.indexOf(path), site),
     ),
     ...(scrapeAnnotatedPods ? [sealOwn(annotated, 'scrape_configs', annotatedPodsJob(annotated))] : []),
   ];

@@ -18,6 +18,8 @@ import { toText } from './template';
 export interface ObjectOptions {
   /** It travels in the Prometheus's own settings, and so is trusted. */
   readonly embedded?: boolean;
+  /** Leaves `entries` empty, which is faster, for those who render nothing. */
+  readonly judgeOnly?: boolean;
   /** For an object that names no namespace. */
   readonly defaultNamespace?: string;
 }
@@ -31,11 +33,11 @@ export function compileObject(manifest: unknown, context: Context, options: Obje
   const root = new Site(context, { namespace: id.namespace, trusted }, '');
   root.add(problems);
   const product = object && suitsScraper(object, embedded, root) ? produce(object, id, root.at('spec')) : {};
-  return seal(objectKey(id), id, root, product);
+  return seal(objectKey(id), id, root, product, options.judgeOnly);
 }
 
 function suitsScraper({ kind }: MonitoringObject, embedded: boolean, root: Site): boolean {
-  // A node agent's job for its kubelet is an embedded ScrapeConfig.
+  // A node agent takes an embedded ScrapeConfig that finds only its own node.
   const reason = embedded && kind === 'ScrapeConfig' ? undefined : whyKindIsUseless(root.context.scraper, kind);
   if (reason) root.error('unsupported-kind', `${reason}; give this ${kind} to another Prometheus`);
   return !reason;

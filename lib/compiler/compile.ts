@@ -11,6 +11,7 @@ import type { Reference } from './reference';
 import { compareText, renderConfig } from './render';
 import { defaultScraper, scraperOf } from './scrapers';
 import { select } from './selection';
+import { toText } from './template';
 
 export interface CompileOptions {
   /** Of Prometheus. It overrides that of a Prometheus in the input. */
@@ -62,7 +63,7 @@ function chooseScraper(
       scraper: scraperOf(manifest, defaultNamespace),
     }))
     .filter(({ id }) => !wanted || wanted === id.name || wanted === `${id.namespace}/${id.name}`)
-    .map((candidate) => ({ ...candidate, order: `${objectKey(candidate.id)} ${JSON.stringify(candidate.scraper)}` }))
+    .map((candidate) => ({ ...candidate, order: `${objectKey(candidate.id)} ${toText(candidate.scraper)}` }))
     .sort((a, b) => compareText(a.order, b.order));
   const [chosen, ...others] = candidates;
   if (!chosen) {
@@ -121,14 +122,19 @@ function withoutRepeats(fragments: readonly Fragment[]): Fragment[] {
 
 function merged(copies: readonly Fragment[]): Fragment {
   const [first] = copies;
-  if (copies.length === 1 || new Set(copies.map((copy) => JSON.stringify(copy))).size === 1) return first;
+  if (copies.length === 1) return first;
+  const found = copies.flatMap((copy) => copy.diagnostics);
+  const outcomes = new Set(
+    copies.map(({ rejected, entries, ruleFile }) => JSON.stringify([rejected, entries, ruleFile])),
+  );
+  if (outcomes.size === 1) return { ...first, diagnostics: inOrder(found) };
   const clash = note(
     first.source,
     'error',
     'duplicate-name',
     'the input has it more than once, with differences; keep one',
   );
-  const diagnostics = inOrder([clash, ...copies.flatMap((copy) => copy.diagnostics)]);
+  const diagnostics = inOrder([clash, ...found]);
   return {
     ...first,
     rejected: true,
@@ -153,7 +159,7 @@ function filesOf(base: Base, fragments: readonly Fragment[]): Record<string, str
   return files;
 }
 
-/** A label on which two copies of a Namespace differ leaves that namespace's labels unknown. */
+/** Two copies of a Namespace that differ leave its labels unknown. */
 function namespaceLabels(manifests: readonly unknown[]): Map<string, Labels | undefined> {
   const known = new Map<string, Labels | undefined>();
   const textOf = (labels: Labels | undefined): string => JSON.stringify(labels && Object.entries(labels).sort());

@@ -1,5 +1,6 @@
 import { hasError, type ObjectId } from '../model/diagnostic';
 import type { Fragment, RuleFile, Section } from './fragment';
+import { compareText } from './render';
 import type { Site } from './site';
 import { type Config, referencesIn, toTemplate } from './template';
 
@@ -10,25 +11,25 @@ export interface Product {
 }
 
 /** Makes the fragment of what was compiled at a site. After an error it keeps only the diagnostics. */
-export function seal(key: string, source: ObjectId, { findings }: Site, product: Product): Fragment {
+export function seal(key: string, source: ObjectId, { findings }: Site, product: Product, judgeOnly = false): Fragment {
   // Each endpoint of a monitor reports again on the fields that they share.
   const problems = distinct(findings.problems, ({ code, path, message }) => `${code} ${path} ${message}`);
   const rejected = hasError(problems);
   const { section = 'scrape_configs', entries = [], ruleFile } = rejected ? { section: product.section } : product;
-  const templates = entries.map((entry) => toTemplate(entry));
+  const references = distinct(
+    referencesIn(entries),
+    ({ path, kind, name, key: item }) => `${path} ${kind} ${name} ${item}`,
+  );
   return {
     key,
     source,
     rejected,
     diagnostics: problems.map((problem) => ({ ...source, ...problem })),
     section,
-    entries: templates,
+    entries: judgeOnly ? [] : entries.map((entry) => toTemplate(entry)),
     jobNames: section === 'scrape_configs' ? entries.map((job) => String(job.job_name)) : [],
     ruleFile,
-    references: distinct(
-      templates.flatMap(referencesIn),
-      ({ path, kind, name, key: item }) => `${path} ${kind} ${name} ${item}`,
-    ),
+    references: [...references].sort((a, b) => compareText(a.path, b.path)),
     needs: rejected ? [] : distinct(findings.needs, ({ resource, path }) => `${resource} ${path}`),
   };
 }

@@ -8,12 +8,14 @@ export type Template = readonly (string | Reference)[];
 
 // YAML refuses these characters, or takes them for line breaks, where JSON leaves them bare.
 const UNSAFE_IN_YAML = /[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g;
+const NEEDS_NO_ESCAPE = /^[ !#-[\]-~]*$/;
 const LONE_SURROGATE = /\p{Surrogate}/gu;
 /** YAML looks for the colon of a key only this far, unless the key is marked with `?`. */
 const LONGEST_PLAIN_KEY = 1000;
 
 /** A string literal that JSON and YAML read alike. */
 export function quote(text: string): string {
+  if (NEEDS_NO_ESCAPE.test(text)) return `"${text}"`;
   return JSON.stringify(text.replace(LONE_SURROGATE, '\ufffd')).replace(
     UNSAFE_IN_YAML,
     (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
@@ -57,8 +59,12 @@ export function toTemplate(root: unknown): Template {
   return [...template, pending.join('')];
 }
 
-export function referencesIn(template: Template): Reference[] {
-  return template.filter((part) => part instanceof Reference);
+/** The references in any part of a configuration, added to `found`. */
+export function referencesIn(value: unknown, found: Reference[] = []): Reference[] {
+  if (value instanceof Reference) found.push(value);
+  else if (typeof value === 'object' && value !== null)
+    for (const item of Object.values(value)) referencesIn(item, found);
+  return found;
 }
 
 export function fill(template: Template, resolve: Resolver): string {

@@ -7,3 +7,6 @@ export const DEFAULT_KUBELET_PORT = 10250;
 export const SERVICE_NAME_LABEL = 'kubernetes.io/service-name';
 export const SLICE_MANAGER_LABEL = 'endpointslice.kubernetes.io/managed-by';
 export const SLICE_MANAGER = 'cdk8s-prometheus';
+
+export const KUBELET_JOB = 'kubelet';
+export const KUBELET_PATHS = ['/metrics', '/metrics/cadvisor', '/metrics/probes', '/metrics/resource'];

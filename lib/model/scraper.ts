@@ -15,6 +15,8 @@ export interface Scraper {
   readonly trustedNamespaces: readonly string[] | 'all';
   /** Whether to scrape pods that carry `prometheus.io/scrape: "true"`. */
   readonly scrapeAnnotatedPods?: boolean;
+  /** Whether a node agent scrapes the kubelet of its node. */
+  readonly scrapeKubelet?: boolean;
   /** It stands in for a Prometheus whose settings are not known, so what depends on them is no error. */
   readonly assumed?: boolean;
   /** Scrape jobs in Prometheus's own format. */

@@ -1,5 +1,6 @@
 import { compileObject, createContext } from '../../lib/compiler';
 import {
+  configOf,
   findings,
   fragmentOf,
   jobOf,
@@ -143,6 +144,16 @@ describe('a node agent', () => {
       { role: 'node', selectors: [{ role: 'node', field: 'a=b,metadata.name=n1' }] },
     ]);
     expect(findings(fragmentOf(kubelet, agent))).toEqual(['error unsupported-kind']);
+  });
+
+  test('scrapes the kubelet of its node, where asked to', () => {
+    const jobs = configOf([], { ...agent, scrapeKubelet: true }, pod).scrape_configs;
+    expect(jobs.map((job: any) => `${job.job_name} ${job.metrics_path}`)).toContain('kubelet/1 /metrics/cadvisor');
+    for (const job of jobs) {
+      expect(job.kubernetes_sd_configs).toEqual([
+        { role: 'node', selectors: [{ role: 'node', field: 'metadata.name=n1' }] },
+      ]);
+    }
   });
 
   test('refuses whatever every node would scrape alike', () => {

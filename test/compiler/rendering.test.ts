@@ -1,4 +1,4 @@
-import { compileBase, createContext, Reference, renderConfig } from '../../lib/compiler';
+import { compileBase, compileObject, createContext, Reference, renderConfig } from '../../lib/compiler';
 import {
   configOf,
   fragmentOf,
@@ -20,6 +20,12 @@ test('credentials are references into the namespace of the monitor', () => {
     ['Secret', 'shop', 'pass', 'file', 'spec.endpoints[0].basicAuth.password'],
     ['Secret', 'shop', 'user', 'file', 'spec.endpoints[0].basicAuth.username'],
   ]);
+});
+
+test('judging alone gives all but the text', () => {
+  const monitor = serviceMonitor({ bearerTokenSecret: secretKey('token'), typo: 1 });
+  const judged = compileObject(monitor, createContext(scraper()), { judgeOnly: true });
+  expect(judged).toEqual({ ...fragmentOf(monitor), entries: [] });
 });
 
 test('a value that is resolved in place arrives as written', () => {

@@ -105,7 +105,7 @@ function sample(schema: SchemaNode, path: string[], variant: number): any {
   const name = path.at(-1)!;
   const { type, properties, items, additionalProperties, pattern } = schema;
   if (properties?.key && properties.optional) return { name: CREDENTIALS, key: keyFor(path), optional: false };
-  if (items?.properties?.modulus) return variant % 2 === 1 ? [...RELABELINGS, HASHMOD] : RELABELINGS;
+  if (items?.properties?.modulus) return variant % 3 === 1 ? [...RELABELINGS, HASHMOD] : RELABELINGS;
   const given = VALUES[path.slice(-2).join('.')] ?? VALUES[name];
   if (given !== undefined && (!properties || typeof given === 'object')) return given;
   if (properties) return sampleObject(schema, path, variant);

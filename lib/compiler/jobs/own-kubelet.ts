@@ -1,0 +1,29 @@
+import { KUBELET_JOB } from '../../model/kubelet-service';
+import { SERVICE_ACCOUNT_DIR } from '../../model/pod-layout';
+import { META } from '../discovery/endpoint-labels';
+import { clusterDiscovery } from '../discovery/kubernetes';
+import { copyLabel, setLabel } from '../relabeling';
+import type { Site } from '../site';
+import type { Config } from '../template';
+import { limits } from './limits';
+
+/** A node agent's job for one path of the kubelet on its node. */
+export function ownKubeletJob(path: string, index: number, site: Site): Config {
+  return {
+    job_name: `${KUBELET_JOB}/${index}`,
+    kubernetes_sd_configs: [clusterDiscovery({ role: 'node', namespaces: 'all' }, site)],
+    scheme: 'https',
+    metrics_path: path,
+    bearer_token_file: `${SERVICE_ACCOUNT_DIR}/token`,
+    // Most kubelets sign their own certificate.
+    tls_config: { insecure_skip_verify: true },
+    // A series' `namespace` and `pod` are those that it describes.
+    honor_labels: true,
+    ...limits({}, site.context.scraper.spec, 'job'),
+    relabel_configs: [
+      setLabel('job', KUBELET_JOB),
+      copyLabel(`${META}node_name`, 'node'),
+      copyLabel('__metrics_path__', 'metrics_path'),
+    ],
+  };
+}
