@@ -2,14 +2,14 @@ import { type Diagnostic, type ObjectId, objectKey, type Problem } from '../mode
 import { isJsonObject, type JsonObject } from '../model/json';
 import type { Scraper } from '../model/scraper';
 import type { Labels } from '../model/selectors';
-import { identify, isMonitoringManifest, isPrometheusManifest, validatePrometheus } from '../model/validate';
+import { identify, isMonitoringManifest, isPrometheusManifest } from '../model/validate';
 import { compileBase, sourceOf } from './base';
 import { compileObject } from './compile-object';
 import { type Context, createContext } from './context';
 import type { Base, Fragment } from './fragment';
 import type { Reference } from './reference';
 import { compareText, renderConfig } from './render';
-import { defaultScraper, scraperOf } from './scrapers';
+import { defaultScraper, prometheusProblems, scraperOf } from './scrapers';
 import { select } from './selection';
 import { toText } from './template';
 
@@ -80,10 +80,9 @@ function chooseScraper(
   return {
     scraper: chosen.scraper,
     diagnostics: [
-      ...validatePrometheus(chosen.manifest, defaultNamespace).problems.map((problem) => ({
-        ...chosen.id,
-        ...problem,
-      })),
+      ...candidates
+        .filter(({ id }) => objectKey(id) === objectKey(chosen.id))
+        .flatMap(({ manifest, id }) => prometheusProblems(manifest).map((problem) => ({ ...id, ...problem }))),
       ...others.map(({ id }) => note(id, 'warning', 'several-prometheuses', passedOver)),
     ],
   };

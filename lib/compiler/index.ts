@@ -8,7 +8,7 @@ export { targetNamespaces } from './discovery/namespaces';
 export type { Base, DiscoveryNeed, Fragment, RuleFile, Section } from './fragment';
 export { Reference, type Resolver } from './reference';
 export { renderConfig } from './render';
-export { defaultScraper, scraperOf } from './scrapers';
+export { defaultScraper, prometheusProblems, scraperOf } from './scrapers';
 export { type Candidate, needsNamespaceLabels, select, selectedKinds, type Selection } from './selection';
 export { quote, type Template, toTemplate, toText } from './template';
 export { hasFeature } from './version-gates';

@@ -1,18 +1,16 @@
 import type { Problem } from '../model/diagnostic';
 import { isJsonObject } from '../model/json';
 import { type PrometheusSpec, prometheusSpec } from '../model/prometheus-spec';
-import { clean } from '../model/schema/clean';
+import { clean, type Cleaned } from '../model/schema/clean';
 import type { Scraper, ScraperKind } from '../model/scraper';
-import { identify } from '../model/validate';
+import { identify, validatePrometheus } from '../model/validate';
 import { SELECTOR_FIELDS } from './selection';
+
+const SELECTORS: readonly string[] = Object.values(SELECTOR_FIELDS).flat();
 
 /** Selects and trusts everything, for input that comes without a Prometheus. */
 export function defaultScraper(version?: string): Scraper {
-  const selectors = Object.fromEntries(
-    Object.values(SELECTOR_FIELDS)
-      .flat()
-      .map((field) => [field, {}]),
-  );
+  const selectors = Object.fromEntries(SELECTORS.map((field) => [field, {}]));
   const unlabelled = { prometheusExternalLabelName: '', replicaExternalLabelName: '' };
   return {
     kind: 'server',
@@ -38,12 +36,31 @@ export function scraperOf(manifest: unknown, defaultNamespace?: string): Scraper
   };
 }
 
+/** What is wrong with the shape of such an object, and so is missing from its `scraperOf`. */
+export function prometheusProblems(manifest: unknown): Problem[] {
+  const outsideSpec = validatePrometheus(manifest).problems.filter(({ path }) => !/^spec[.[]/.test(path));
+  return [...outsideSpec, ...usableSpec(isJsonObject(manifest) ? manifest.spec : undefined).problems];
+}
+
 /** Judges each field alone, so that one bad setting does not cost the others. */
 export function usableSpec(input: unknown): { spec: PrometheusSpec; problems: Problem[] } {
   const fields = Object.entries(isJsonObject(input) ? input : {});
-  const verdicts = fields.map(([field, value]) => clean(prometheusSpec, { [field]: value }, 'spec'));
+  const verdicts = fields.map(([field, value]) => judgeField(field, value));
   return {
     spec: Object.fromEntries(verdicts.flatMap(({ value }) => Object.entries(value ?? {}))),
     problems: verdicts.flatMap(({ problems }) => problems),
+  };
+}
+
+/** A selector that lost an unknown field, such as `matchNames`, would select more than was meant. */
+function judgeField(field: string, value: unknown): Cleaned<PrometheusSpec> {
+  const verdict = clean(prometheusSpec, { [field]: value }, 'spec');
+  if (!SELECTORS.includes(field) || verdict.problems.length === 0) return verdict;
+  const message =
+    'a selector has only matchLabels and matchExpressions; a namespace has its name in the label kubernetes.io/metadata.name';
+  return {
+    problems: verdict.problems.map((problem) =>
+      problem.severity === 'error' ? problem : { ...problem, severity: 'error', code: 'invalid-selector', message },
+    ),
   };
 }
