@@ -69,7 +69,7 @@ const project = new cdk8s.ConstructLibraryCdk8s({
   bumpPackage: 'commit-and-tag-version@^12',
   githubOptions: { pullRequestLint: false, mergify: false },
   publishToPypi: { distName: 'cdk8s-prometheus', module: 'cdk8s_prometheus' },
-  gitignore: ['/bundles/', 'dist/', '/.cache/'],
+  gitignore: ['/bundles/', 'dist/', '/.cache/', '/template/build/'],
 });
 
 // Later versions of jsii-rosetta need Node 22.
@@ -125,7 +125,7 @@ project.addTask('api:check', {
 
 project.addTask('test:package', {
   description: 'Pack the library and the template, and use them as their users do',
-  exec: 'jest --selectProjects package --ci',
+  exec: 'jest --selectProjects package --ci --maxWorkers 2',
   receiveArgs: true,
 });
 
@@ -133,7 +133,7 @@ project.package.setScript('prepare', 'node scripts/prepare.mjs');
 // jsii-pacmak calls `npm pack`, and must ship what was tested.
 for (const target of ['js', 'python']) project.tasks.tryFind(`package:${target}`)?.env('ALREADY_BUILT', 'true');
 
-for (const generated of ['/build/', '/bundles/', '/imports/', 'dist/']) {
+for (const generated of ['/build/', '/template/build/', '/bundles/', '/imports/', 'dist/']) {
   project.prettier?.addIgnorePattern(generated);
 }
 

@@ -69,7 +69,7 @@ export default tseslint.config(
     },
   },
   {
-    files: ['lib/**/*.ts'],
+    files: ['lib/**/*.ts', 'template/**/src/*.ts'],
     languageOptions: { parserOptions: { project: 'tsconfig.source.json' } },
     rules: {
       '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
@@ -92,4 +92,9 @@ export default tseslint.config(
   { files: filesOf(CONSTRUCTS), rules: forbid(KUBE_CLIENT) },
   { files: filesOf([...PROGRAMS, 'kube']), rules: forbid(CDK8S) },
   { files: ['test/**/*.ts'], rules: { '@typescript-eslint/no-explicit-any': 'off' } },
+  {
+    files: ['**/*.cjs'],
+    languageOptions: { sourceType: 'commonjs' },
+    rules: { '@typescript-eslint/no-require-imports': 'off' },
+  },
 );

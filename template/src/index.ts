@@ -1,0 +1,1 @@
+export { MonitoringProject, type MonitoringProjectOptions } from './monitoring-project';

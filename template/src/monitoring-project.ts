@@ -1,0 +1,63 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { javascript, typescript, YamlFile } from 'projen';
+import { sampleFolder, Samples } from './samples';
+
+export interface MonitoringProjectOptions extends typescript.TypeScriptProjectOptions {
+  /**
+   * Start as a platform repo, which deploys Prometheus with its exporters, alerts and dashboards.
+   * @default false - an app repo, with a monitored service and an alert
+   */
+  readonly platform?: boolean;
+
+  /**
+   * Which cdk8s-prometheus to depend on: a version range, `file:` and the path of a tarball, or a git URL.
+   * @default - the version of this template, or a later compatible one
+   */
+  readonly libraryVersion?: string;
+}
+
+/**
+ * A cdk8s app in TypeScript that uses cdk8s-prometheus.
+ * @pjid cdk8s-prometheus
+ */
+export class MonitoringProject extends typescript.TypeScriptAppProject {
+  constructor(options: MonitoringProjectOptions) {
+    const kind = options.platform ? 'platform' : 'app';
+    const runner = typescript.TypeScriptRunner.tsx();
+    super({
+      packageManager: javascript.NodePackageManager.NPM,
+      // ts-jest cannot use TypeScript 7.
+      typescriptVersion: '~6.0.0',
+      runner,
+      projenrcTsOptions: { runner },
+      eslint: false,
+      licensed: false,
+      readme: { contents: `# ${options.name}\n\n${readFileSync(join(sampleFolder(kind), 'README.md'), 'utf8')}` },
+      ...options,
+      // A test that rewrites its own snapshots cannot fail.
+      jestOptions: { jestVersion: '^30', updateSnapshot: javascript.UpdateSnapshot.NEVER, ...options.jestOptions },
+      sampleCode: false,
+    });
+
+    const { version } = JSON.parse(readFileSync(join(__dirname, '../package.json'), 'utf8'));
+    const library = `cdk8s-prometheus@${options.libraryVersion ?? `^${version}`}`;
+    this.addDeps(...this.unlessChosen(library, 'cdk8s@^2.70.106', 'cdk8s-plus-28@^2.5.6', 'constructs@^10.5.1'));
+    this.addDevDeps(...this.unlessChosen('cdk8s-cli@^2.207.60', 'tsx@^4'));
+
+    new YamlFile(this, 'cdk8s.yaml', { obj: { language: 'typescript', app: `npx tsx ${this.srcdir}/main.ts` } });
+    const synth = this.addTask('synth', {
+      description: 'Check the monitors, and write the manifests to dist/',
+      exec: 'cdk8s synth',
+      receiveArgs: true,
+    });
+    this.postCompileTask.spawn(synth);
+
+    if (options.sampleCode ?? true) new Samples(this, kind);
+  }
+
+  /** A version in the user's `deps` or `devDeps` wins. */
+  private unlessChosen(...specs: string[]): string[] {
+    return specs.filter((spec) => !this.deps.all.some(({ name, version }) => version && spec.startsWith(`${name}@`)));
+  }
+}

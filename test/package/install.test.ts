@@ -1,0 +1,85 @@
+import { copyFileSync, existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import * as library from '../../lib';
+import { exampleOutput, newFolder, newRepository, synth, TARBALL } from './support/folders';
+import { attempt, ROOT, succeed, tool } from './support/programs';
+
+const SOURCES: Record<string, () => Promise<string>> = {
+  tarball: async () => TARBALL,
+  git: async () => `git+${pathToFileURL(await newRepository('repository'))}`,
+};
+
+let expected: Record<string, string>;
+beforeAll(async () => {
+  expected = await exampleOutput('stack');
+  expect(Object.values(expected).join()).toContain('kind: StatefulSet');
+});
+
+describe.each(Object.keys(SOURCES))('installed from a %s source', (source) => {
+  let app: string;
+  const command = (...args: string[]) => attempt(app, [join(app, 'node_modules/.bin/cdk8s-prometheus'), ...args]);
+
+  beforeAll(async () => {
+    app = newFolder(`app-${source}`);
+    writeFileSync(join(app, 'package.json'), '{}');
+    await succeed(app, ['npm', 'install', await SOURCES[source]()]);
+    copyFileSync(join(__dirname, 'apps/stack.cjs'), join(app, 'stack.cjs'));
+    // The example has no type annotations, so it is an ES module too.
+    for (const file of ['stack.mjs', 'typed.cts', 'typed.mts']) {
+      copyFileSync(join(ROOT, 'examples/stack/main.ts'), join(app, file));
+    }
+  });
+
+  test('it brings only its peers', () => {
+    const packages = readdirSync(join(app, 'node_modules')).filter((name) => !name.startsWith('.'));
+    expect(packages).toEqual(['cdk8s', 'cdk8s-plus-28', 'cdk8s-prometheus', 'constructs']);
+  });
+
+  test.each(['stack.cjs', 'stack.mjs'])('cdk8s synth of %s gives the bytes that the source gives', async (file) => {
+    expect(await synth(app, `node ${file}`)).toEqual(expected);
+  });
+
+  test('every export can be imported by name from an ES module', async () => {
+    const script = 'console.log(JSON.stringify(Object.keys(await import("cdk8s-prometheus"))))';
+    const names = JSON.parse(await succeed(app, ['node', '--input-type=module', '-e', script]));
+    expect(names).toEqual(expect.arrayContaining(Object.keys(library)));
+  });
+
+  test('the command tells good from bad, and compiles', async () => {
+    const rule = (expr: string) => ({
+      apiVersion: 'monitoring.coreos.com/v1',
+      kind: 'PrometheusRule',
+      metadata: { name: 'web' },
+      spec: { groups: [{ name: 'web', rules: [{ alert: 'WebDown', expr }] }] },
+    });
+    writeFileSync(join(app, 'good.json'), JSON.stringify(rule('up == 0')));
+    writeFileSync(join(app, 'bad.json'), JSON.stringify(rule('rate(up)')));
+
+    expect(await command('compile', 'good.json', '--out', 'compiled')).toMatchObject({ code: 0 });
+    expect(readdirSync(join(app, 'compiled/rules'))).toHaveLength(1);
+    const { code, stdout } = await command('check', 'bad.json', '--format', 'json');
+    expect([code, JSON.parse(stdout)]).toMatchObject([1, [{ path: 'spec.groups[0].rules[0].expr' }]]);
+    const { version } = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'));
+    expect((await command('--version')).stdout).toContain(version);
+  });
+
+  if (source !== 'tarball') return;
+
+  test('its types compile in a strict app that has no other types, and refuse a wrong prop', async () => {
+    const wrong = `import { PrometheusProps } from 'cdk8s-prometheus';
+      // @ts-expect-error
+      export const props: PrometheusProps = { replicas: 'two' };`;
+    writeFileSync(join(app, 'wrong.cts'), wrong);
+    const flags = ['--noEmit', '--strict', '--module', 'node16', '--skipLibCheck', 'false'];
+    const outcome = await attempt(app, [tool('tsc'), ...flags, 'typed.cts', 'typed.mts', 'wrong.cts']);
+    expect(outcome).toMatchObject({ code: 0, stdout: '' });
+  });
+});
+
+test('an install in the checkout builds nothing', async () => {
+  const checkout = await newRepository('checkout');
+  // Without the compilers, an attempt to build would fail.
+  await succeed(checkout, ['npm', 'ci', '--omit=dev', '--omit=peer']);
+  expect(existsSync(join(checkout, 'build'))).toBe(false);
+});
