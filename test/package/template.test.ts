@@ -2,7 +2,7 @@ import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseAllDocuments } from 'yaml';
 import { filesOf, newFolder, TARBALL } from './support/folders';
-import { attempt, ROOT, succeed, tool } from './support/programs';
+import { attempt, pack, ROOT, succeed, tool } from './support/programs';
 
 const { devDependencies } = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'));
 const REPOS = {
@@ -17,8 +17,7 @@ const folders: Record<string, string> = {};
 let template: string;
 
 beforeAll(async () => {
-  const folder = newFolder('template');
-  template = join(folder, (await succeed(ROOT, ['npm', 'pack', '--pack-destination', folder, './template'])).trim());
+  template = await pack('template', newFolder('template'));
 });
 
 describe.each(Object.entries(REPOS))('a new %s repo', (kind, { flags, objects }) => {

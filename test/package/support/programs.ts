@@ -52,3 +52,9 @@ export async function succeed(cwd: string, command: string[], env?: NodeJS.Proce
   if (code !== 0) throw new Error(`${command.join(' ')} ended with ${code} in ${cwd}:\n${stdout}${stderr}`);
   return stdout;
 }
+
+/** Packs a package of the checkout into a folder, and gives the tarball's path. */
+export async function pack(source: string, folder: string): Promise<string> {
+  const output = await succeed(join(ROOT, source), ['npm', 'pack', '--pack-destination', folder]);
+  return join(folder, output.trim().split('\n').at(-1)!);
+}

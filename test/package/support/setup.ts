@@ -2,11 +2,10 @@
 import { mkdtempSync, realpathSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { ROOT, succeed } from './programs';
+import { pack } from './programs';
 
 export default async function setup(): Promise<void> {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), 'cdk8s-prometheus-package-')));
-  const name = await succeed(ROOT, ['npm', 'pack', '--pack-destination', folder]);
   process.env.PACKAGE_TEST_FOLDER = folder;
-  process.env.PACKAGE_TEST_TARBALL = join(folder, name.trim());
+  process.env.PACKAGE_TEST_TARBALL = await pack('.', folder);
 }
