@@ -6,7 +6,7 @@ import { nameOf, namespaceOf } from '../core/names';
 import type { Namespaces } from '../core/namespaces';
 import { KubeObject, lazy } from '../core/objects';
 import type { IPrometheusOperator, KubeletRequest, KubeletService, ManagedInstance } from '../core/operator';
-import { isScraper, MonitorKind } from '../core/scraper';
+import { MonitorKind } from '../core/scraper';
 import { enableChecks } from '../core/synth';
 import { OwnMonitor } from '../workloads/own-monitor';
 import {
@@ -19,6 +19,7 @@ import {
   serviceAccount,
   tagged,
 } from '../workloads/pod';
+import { ScraperWorkload } from '../workloads/prometheus/scraper-workload';
 import { grantAccess } from './access';
 import { DutyList } from './duties';
 import { ExternalOperator } from './external';
@@ -58,6 +59,7 @@ export class PrometheusOperator extends Construct implements IPrometheusOperator
   private readonly identity: Identity;
   private readonly duties: DutyList;
   private readonly monitor: OwnMonitor;
+  private scraped: boolean;
 
   constructor(scope: Construct, id: string, props: PrometheusOperatorProps = {}) {
     super(scope, id);
@@ -85,6 +87,7 @@ export class PrometheusOperator extends Construct implements IPrometheusOperator
     this.apiObject = this.emitDeployment();
     networkPolicy(identity, [HTTP]);
     this.monitor = new OwnMonitor(identity, metrics, { port: HTTP.name, path: '/metrics' }, props.scrapedBy);
+    this.scraped = props.scrapedBy !== undefined;
     enableChecks(this);
   }
 
@@ -92,9 +95,12 @@ export class PrometheusOperator extends Construct implements IPrometheusOperator
   public _manage(instance: ManagedInstance): void {
     this.duties.addInstance(instance);
     const { construct, namespace } = instance;
-    if (this.props.scrapedBy || namespace !== this.namespace || instance.nodeAgent || !isScraper(construct)) return;
-    if (construct.attributes.monitorKinds?.includes(MonitorKind.SERVICE_MONITOR) ?? true)
-      this.monitor.embedIn(construct);
+    if (this.scraped || namespace !== this.namespace || !(construct instanceof ScraperWorkload)) return;
+    const takesServices = construct.attributes.monitorKinds?.includes(MonitorKind.SERVICE_MONITOR);
+    if (!takesServices || construct._plan.props.selfMonitoring === false) return;
+    // One is enough, and two might select on different values of one label.
+    this.scraped = true;
+    this.monitor.embedIn(construct);
   }
 
   /** @internal */

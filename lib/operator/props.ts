@@ -28,7 +28,7 @@ export interface PrometheusOperatorProps extends PodOptions {
   readonly reloaderImage?: string;
   /**
    * Who scrapes the operator.
-   * @default - each Prometheus and PrometheusAgent of this app that it runs in its own namespace
+   * @default - the first Prometheus or PrometheusAgent that it runs in its own namespace, with `selfMonitoring`
    */
   readonly scrapedBy?: IScraper[];
 }

@@ -48,21 +48,29 @@ function objectsIn(construct: IConstruct): ApiObject[] {
   return construct.node.findAll().filter((child): child is ApiObject => ApiObject.isApiObject(child));
 }
 
+/** What must come before an object: the dependencies of it and of its scopes, up to its chart. */
+function dependenciesOf({ node, chart }: ApiObject, charts: readonly Chart[]): IConstruct[] {
+  // cdk8s has a chart depend on those inside it, but adds that only during a synth.
+  const nested = charts.filter((other) => other.node.scope === chart);
+  const stated = node.scopes.slice(node.scopes.indexOf(chart)).flatMap((scope) => scope.node.dependencies);
+  return [...nested, ...stated].filter((dependency) => !node.scopes.includes(dependency));
+}
+
 /** The charts' objects in the order of their making, each after those that it depends on. */
 export function objectsOf(charts: readonly Chart[]): ApiObject[] {
-  const wanted = new Set(charts.flatMap(objectsIn));
-  const visited = new Set<IConstruct>();
+  const pending = new Set(charts.flatMap(objectsIn));
+  const all = charts.flatMap(({ node }) => node.findAll().filter(Chart.isChart));
+  const expanded = new Set<IConstruct>();
   const ordered: ApiObject[] = [];
-  const visit = (construct: IConstruct): void => {
-    if (visited.has(construct)) return;
-    visited.add(construct);
-    if (construct.node.scope) visit(construct.node.scope);
-    for (const dependency of construct.node.dependencies) {
-      // cdk8s has a chart depend on those inside it, but only once it has been synthesized.
-      if (dependency.node.scope !== construct) objectsIn(dependency).forEach(visit);
+  const visit = (object: ApiObject): void => {
+    if (!pending.delete(object)) return;
+    for (const dependency of dependenciesOf(object, all)) {
+      if (expanded.has(dependency)) continue;
+      expanded.add(dependency);
+      objectsIn(dependency).forEach(visit);
     }
-    if (wanted.has(construct as ApiObject)) ordered.push(construct as ApiObject);
+    ordered.push(object);
   };
-  wanted.forEach(visit);
+  pending.forEach(visit);
   return ordered;
 }

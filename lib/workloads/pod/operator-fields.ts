@@ -1,9 +1,10 @@
+import { refuse } from '../../core/errors';
 import { nonEmpty } from '../../core/objects';
 import type { Identity } from './identity';
 import { mergeContainers } from './merge';
 import { resourcesOf } from './structs';
 import { containerSecurityContext, placement, userContainers, userVolumes } from './template';
-import type { Container, Fields } from './wire';
+import type { Container, Fields, Volume, VolumeMount } from './wire';
 
 export interface OperatorPodPlan {
   /** The name that the operator gives the main container. */
@@ -12,8 +13,11 @@ export interface OperatorPodPlan {
   readonly replicas: number;
   /** Used unless the user gives some. */
   readonly resources?: object;
-  /** Changes to the operator's containers, which it merges by name. */
-  readonly containers?: readonly Container[];
+  /** The names of the containers that it adds beside the main one and its reloader. */
+  readonly sidecars?: readonly string[];
+  /** Those that it does not add by itself. */
+  readonly volumes?: readonly Volume[];
+  readonly volumeMounts?: readonly VolumeMount[];
 }
 
 function additionalArgument(argument: string): Fields {
@@ -21,14 +25,33 @@ function additionalArgument(argument: string): Fields {
   return { name, value: value.length > 0 ? value.join('=') : undefined };
 }
 
+/** The operator merges these into its own containers by name. One that it cannot run is an error only in its log. */
+function containerPatches(
+  { scope, options }: Identity,
+  field: 'containers' | 'initContainers',
+  known: readonly string[],
+): Container[] | undefined {
+  const given = userContainers(options[field]);
+  const stray = given.find(({ name, image }) => !image && !known.includes(name));
+  if (stray) {
+    refuse(
+      scope,
+      field,
+      `"${stray.name}" has no image; give one, or the name of a container of the operator's (${known.join(', ')})`,
+    );
+  }
+  const secured = options.containerSecurityContext ? known : [];
+  return nonEmpty(
+    mergeContainers(
+      secured.map((name) => ({ name, securityContext: containerSecurityContext(options) })),
+      given,
+    ),
+  );
+}
+
 /** PodOptions as the fields that the operator's Prometheus, PrometheusAgent and Alertmanager share. */
 export function operatorPodFields(identity: Identity, plan: OperatorPodPlan): Fields {
   const { options } = identity;
-  const secured = (names: readonly string[]): Container[] =>
-    options.containerSecurityContext
-      ? names.map((name) => ({ name, securityContext: containerSecurityContext(options) }))
-      : [];
-  const ours = mergeContainers(secured([plan.main, 'config-reloader']), plan.containers ?? []);
   const { podLabels: labels, podAnnotations: annotations } = options;
   return {
     ...placement(options, identity.selector, plan.replicas),
@@ -39,12 +62,10 @@ export function operatorPodFields(identity: Identity, plan: OperatorPodPlan): Fi
     podMetadata: labels || annotations ? { labels, annotations } : undefined,
     resources: resourcesOf(options.resources) ?? plan.resources,
     additionalArgs: nonEmpty(options.extraArgs?.map(additionalArgument)),
-    containers: nonEmpty(mergeContainers(ours, userContainers(options.containers))),
-    initContainers: nonEmpty(
-      mergeContainers(secured(['init-config-reloader']), userContainers(options.initContainers)),
-    ),
-    volumes: nonEmpty(userVolumes(options)),
-    volumeMounts: nonEmpty(options.volumeMounts),
+    containers: containerPatches(identity, 'containers', [plan.main, 'config-reloader', ...(plan.sidecars ?? [])]),
+    initContainers: containerPatches(identity, 'initContainers', ['init-config-reloader']),
+    volumes: nonEmpty([...(plan.volumes ?? []), ...userVolumes(options)]),
+    volumeMounts: nonEmpty([...(plan.volumeMounts ?? []), ...(options.volumeMounts ?? [])]),
     secrets: nonEmpty(options.secrets),
     configMaps: nonEmpty(options.configMaps),
     dnsPolicy: options.hostNetwork ? 'ClusterFirstWithHostNet' : undefined,

@@ -50,7 +50,7 @@ function trustedNamespacesOf(construct: IConstruct, namespace: string, props: Pr
 
 /** An operator passes on only the monitors that it sees itself. */
 function visibleNamespaces({ namespaces = Namespaces.all(), managedBy }: PrometheusProps): NamespacesAttributes {
-  return (managedBy?._namespaces ? namespaces.intersect(managedBy._namespaces) : namespaces)._attributes;
+  return namespaces.intersect(managedBy?._namespaces ?? Namespaces.all())._attributes;
 }
 
 function checkSelection(construct: IConstruct, kind: ScraperKind, props: PrometheusProps): void {

@@ -75,7 +75,15 @@ export function emitManaged(plan: ScraperPlan, describe: () => ScraperDescriptio
   const kind = resourceKind(plan);
   checkExtraArgs(identity.scope, props.extraArgs ?? [], prometheusFlags(plan), RESERVED_FLAGS);
   const { scrapeAccount, scraper } = describe();
-  const podPlan = { main: 'prometheus', serviceAccount: scrapeAccount.name, replicas, resources: DEFAULT_RESOURCES };
+  const podPlan = {
+    main: 'prometheus',
+    sidecars: plan.thanos ? ['thanos-sidecar'] : [],
+    serviceAccount: scrapeAccount.name,
+    replicas,
+    resources: DEFAULT_RESOURCES,
+    // The operator gives a DaemonSet a read-only root and nowhere to write its log of samples.
+    ...(plan.kind === 'node-agent' ? { volumes: plan.data.volumes, volumeMounts: [plan.data.mount] } : {}),
+  };
   const fields = {
     ...operatorPodFields(identity, podPlan),
     ...workloadFields(plan),

@@ -2,6 +2,7 @@ import type { ApiObject } from 'cdk8s';
 import { Construct } from 'constructs';
 import { compileBase, createContext } from '../../compiler';
 import { refuse } from '../../core/errors';
+import { Namespaces } from '../../core/namespaces';
 import type { IPrometheusOperator } from '../../core/operator';
 import { PermissionScope } from '../../core/permissions';
 import type { IMonitor, IScraper, ScraperAttributes, ScraperDescription } from '../../core/scraper';
@@ -12,6 +13,7 @@ import { serviceAccount } from '../pod';
 import { grantAccess, propOf } from './access';
 import { attributesOf } from './attributes';
 import { describe } from './description';
+import { warnOfUnlabelledHomes } from './embedded-reach';
 import { emitManaged, managedInstance } from './managed';
 import { emitDisruptionBudgets, emitNetwork } from './network';
 import { planOf, type ScraperPlan } from './plan';
@@ -68,6 +70,7 @@ export abstract class ScraperWorkload extends Construct implements IScraper {
     emitDisruptionBudgets(plan);
     if (props.selfMonitoring ?? true) this.embed(...selfMonitors(plan));
     props.managedBy?._manage(managedInstance(plan, () => this.selectingAttributes().namespaces?.names));
+    if (props.managedBy) warnOfUnlabelledHomes(this, this.embedded);
     enableChecks(this);
   }
 
@@ -116,7 +119,8 @@ export abstract class ScraperWorkload extends Construct implements IScraper {
   private selectingAttributes(): ScraperAttributes {
     const { namespaces } = this.attributes;
     if (!this._operator || !namespaces?.names) return this.attributes;
-    const homes = [...this.embedded].map((monitor) => monitor.namespace ?? 'default');
+    const wanted = Namespaces.named(...[...this.embedded].map((monitor) => monitor.namespace ?? 'default'));
+    const homes = wanted.intersect(this._operator._namespaces)._attributes.names ?? [];
     return {
       ...this.attributes,
       namespaces: { ...namespaces, names: [...new Set([...namespaces.names, ...homes])].sort() },
