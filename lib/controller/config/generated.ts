@@ -1,3 +1,4 @@
+import { createHmac, randomUUID } from 'node:crypto';
 import { basename, join } from 'node:path';
 import { type Reference, renderConfig } from '../../compiler';
 import { CONFIG_FILE } from '../../model/pod-layout';
@@ -16,6 +17,8 @@ export interface Summary {
 
 /** What the init container hands to the sidecar, and the sidecar to itself after a restart. */
 export interface Journal {
+  /** Keeps the names of credential files, which anyone may read in Prometheus's API, from giving away their content. */
+  readonly salt: string;
   /** What the files hold. */
   written?: Summary;
   /** Whether a running Prometheus may have read other files than these. */
@@ -32,12 +35,15 @@ export interface Journal {
 export class Generated {
   readonly journal: Journal;
   private readonly folder: OwnFolder;
+  private readonly marks = new WeakMap<Buffer, string>();
   private current: ReadonlyMap<string, Content> = new Map();
 
   constructor(private readonly root: string) {
     this.folder = new OwnFolder(root);
     const saved = readIfPresent(join(root, JOURNAL));
-    this.journal = saved ? (JSON.parse(saved.toString()) as Journal) : { reloadDue: true, refused: {} };
+    this.journal = saved
+      ? (JSON.parse(saved.toString()) as Journal)
+      : { salt: randomUUID(), reloadDue: true, refused: {} };
   }
 
   /** Writes what differs, prometheus.yml last, so that it never names a file that is not there. */
@@ -60,13 +66,26 @@ export class Generated {
     writeAtomically(join(this.root, JOURNAL), JSON.stringify(Object.assign(this.journal, changes)));
   }
 
+  private markOf(value: Buffer): string {
+    const mark =
+      this.marks.get(value) ?? `@${createHmac('sha256', this.journal.salt).update(value).digest('hex').slice(0, 12)}`;
+    this.marks.set(value, mark);
+    return mark;
+  }
+
   private render({ settings, units }: Configuration): Map<string, Content> {
     const files = new Map<string, Content>();
     const resolved = new Map<Reference, string>();
     for (const { fragment, values } of units) {
       if (fragment.ruleFile) files.set(fragment.ruleFile.path, fragment.ruleFile.content);
+      // A new name restarts a job's scrapes, which some builds of Prometheus need before they read the file again.
+      // It would restart a remote-write queue too, and that loses what is not yet sent.
+      const versioned = fragment.section === 'scrape_configs';
       fragment.references.forEach((reference, i) => {
-        const path = reference.form === 'file' ? `${SECRETS}/${reference.fileName}` : undefined;
+        const path =
+          reference.form === 'file'
+            ? `${SECRETS}/${reference.fileName}${versioned ? this.markOf(values[i]) : ''}`
+            : undefined;
         if (path) files.set(path, values[i]);
         resolved.set(reference, path ? join(this.root, path) : values[i].toString());
       });

@@ -1,3 +1,4 @@
+import { existsSync, readFileSync } from 'node:fs';
 import { parseJobs } from '../../../lib/controller/config/additional-jobs';
 import { soon, useFixture } from './fixture';
 import { basicAuth, secret, serviceMonitor, settingsFor } from './objects';
@@ -35,6 +36,18 @@ test('a rotated value is written as it is, a line break draws a warning, and no 
   await pod.problems('cart: reference-line-break');
   await soon(() => expect(pod.api.all('events')).toMatchObject([{ reason: 'AcceptedWithWarnings' }]));
   expect(await everythingSaid()).not.toMatch(/-value|k9/);
+});
+
+test("a new value renames a job's file, and never a remote write's", async () => {
+  const remoteWrite = [{ url: 'http://127.0.0.1:1/push', ...basicAuth('auth') }];
+  await pod.boot([cart, login('first')], settingsFor({ namespace: 'shop', spec: { remoteWrite } }));
+  const paths = () =>
+    ['scrape_configs', 'remote_write'].map((section) => pod.folders.config()[section][0].basic_auth.password_file);
+  const [job, remote] = paths();
+  pod.api.put(login('second'));
+  await soon(() => expect(existsSync(job)).toBe(false));
+  expect(paths()[1]).toBe(remote);
+  expect(paths().map((path) => readFileSync(path, 'utf8'))).toEqual(['second', 'second']);
 });
 
 test('a revoked grant removes the job and its files, and a late one brings them back', async () => {

@@ -52,14 +52,15 @@ export class PodFolders {
     return (this.config().scrape_configs ?? []).map((job: any) => job.job_name);
   }
 
-  /** The configuration, the rules and the credentials, alike for any root. */
+  /** The configuration, the rules and the credentials, alike for any pod. */
   files(): Record<string, string> {
     const { GENERATED_DIR: dir } = this.env;
     const paths = existsSync(dir) ? readdirSync(dir, { recursive: true, encoding: 'utf8' }) : [];
     const wanted = paths.filter(
       (path) => /^(prometheus|rules|secrets)/.test(path) && statSync(join(dir, path)).isFile(),
     );
-    return Object.fromEntries(wanted.map((path) => [path, this.read(`generated/${path}`).replaceAll(this.root, '')]));
+    const alike = (text: string) => text.replaceAll(this.root, '').replace(/@[0-9a-f]{12}/g, '');
+    return Object.fromEntries(wanted.map((path) => [alike(path), alike(this.read(`generated/${path}`))]));
   }
 
   remove(): void {

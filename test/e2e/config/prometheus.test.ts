@@ -1,8 +1,7 @@
-import { mkdirSync } from 'node:fs';
 import { readText, send } from '../../../lib/kube/http';
 import { namespace, rule, scrapeConfig, serviceMonitor, settingsFor } from '../../controller/config/objects';
 import { describeSealed } from '../harness';
-import { makeCertificate } from '../harness/control-plane';
+import { selfSigned } from '../harness/certificates';
 import { allow, CLUSTER_RULES, READ_MONITORS } from './local-pod';
 import { soon, useRig } from './support';
 
@@ -85,8 +84,8 @@ describeSealed('what the sidecar gives a real Prometheus', () => {
 
   test('behind TLS and basic auth, reloads and readiness follow a new password', async () => {
     const pod = await rig.pod('guarded', { SCHEME: 'https' });
-    mkdirSync(pod.folders.env.WEB_TLS_DIR);
-    const { cert } = makeCertificate(pod.folders.env.WEB_TLS_DIR);
+    const { cert, key } = selfSigned('127.0.0.1');
+    pod.folders.write('web-tls', { 'tls.crt': cert, 'tls.key': key });
     const ask = async (auth?: string) => {
       const response = await send(`https://127.0.0.1:${pod.port}/api/v1/status/config`, {
         ca: cert,

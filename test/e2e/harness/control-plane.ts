@@ -1,23 +1,14 @@
-import { execFileSync } from 'node:child_process';
 import { generateKeyPairSync, randomUUID } from 'node:crypto';
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { Agent } from 'node:https';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { type Address, KubeClient, pathOf, SERVICE_ACCOUNTS } from '../../../lib/kube';
 import { crdManifests } from '../../../lib/monitors/crds-definitions';
 import { freePort } from '../../support/servers';
+import { selfSigned } from './certificates';
 import { eventually } from './eventually';
 import { Program } from './program';
-
-/** A self-signed certificate for 127.0.0.1, as `tls.crt` and `tls.key` in a folder. */
-export function makeCertificate(dir: string): { cert: string; key: string } {
-  const [cert, key] = ['tls.crt', 'tls.key'].map((file) => join(dir, file));
-  const request = 'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 1 -subj /CN=test';
-  const names = ['-addext', 'subjectAltName=IP:127.0.0.1'];
-  execFileSync('openssl', [...request.split(' '), ...names, '-out', cert, '-keyout', key], { stdio: 'ignore' });
-  return { cert: readFileSync(cert, 'utf8'), key: readFileSync(key, 'utf8') };
-}
 
 const addressOf = ({ apiVersion, kind, metadata }: any): Address => ({
   resource: { apiVersion, plural: `${kind.toLowerCase()}s` },
@@ -39,7 +30,7 @@ export class ControlPlane {
   }
 
   private readonly dir = mkdtempSync(join(tmpdir(), 'control-plane-'));
-  readonly tls = makeCertificate(this.dir);
+  readonly tls = selfSigned('127.0.0.1');
   readonly url: string;
   /** May do anything. */
   readonly client: KubeClient;
@@ -48,6 +39,8 @@ export class ControlPlane {
 
   private constructor([port, ...etcdPorts]: number[]) {
     const file = (name: string) => join(this.dir, name);
+    writeFileSync(file('tls.crt'), this.tls.cert);
+    writeFileSync(file('tls.key'), this.tls.key);
     const token = randomUUID();
     writeFileSync(file('tokens.csv'), `${token},admin,admin,system:masters\n`);
     const { privateKey } = generateKeyPairSync('ec', { namedCurve: 'P-256' });
