@@ -1,0 +1,121 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import {
+  asList,
+  createNamespace,
+  deleteNamespaces,
+  describeGiven,
+  describeSealed,
+  kubectl,
+  tryKubectl,
+} from '../harness';
+import { installOperatorCrds, restoreCrds } from '../harness/operator-crds';
+import { comparable, ourOutput } from './comparable';
+import { DIFFERENCES } from './differences';
+import { withPrometheus } from './local-prometheus';
+import { type OperatorOutput, operatorOutputs } from './operator-output';
+import { PROMETHEUS_NAMES, type Scenario, scenarioIn } from './scenario';
+
+const KINDS = [
+  'prometheuses',
+  'prometheusagents',
+  'servicemonitors',
+  'podmonitors',
+  'probes',
+  'scrapeconfigs',
+  'prometheusrules',
+];
+
+function parts({ config, rules }: OperatorOutput) {
+  // Rule files have other paths, and are compared by their content.
+  const { scrape_configs: jobs, rule_files: _paths, ...rest } = comparable(config);
+  return {
+    config: rest,
+    jobs: Object.fromEntries(jobs.map((job: any) => [job.job_name, job])),
+    rules: comparable(rules),
+  };
+}
+
+type Parts = ReturnType<typeof parts>;
+
+/** Applies every listed difference, and returns the titles of those that changed something. */
+function removeDifferences(theirs: Parts, ours: Parts, spec: any): string[] {
+  const snapshot = () => JSON.stringify([theirs, ours]);
+  return DIFFERENCES.filter((difference) => {
+    const before = snapshot();
+    for (const part of ['config', 'jobs', 'rules'] as const) difference[part]?.(theirs[part], ours[part], spec);
+    for (const name of Object.keys(ours.jobs).filter((job) => theirs.jobs[job])) {
+      difference.job?.(theirs.jobs[name], ours.jobs[name], spec);
+    }
+    return snapshot() !== before;
+  }).map(({ title }) => title);
+}
+
+/** The operator reprints an expression that it enforces a label on, so Prometheus prints both. */
+function reprintExpressions(ruleSets: Parts['rules'][]): Promise<void> {
+  const rules = ruleSets
+    .flatMap((files) => Object.values<any>(files))
+    .flatMap(({ groups = [] }) => groups.flatMap((group: any) => group.rules ?? []));
+  return withPrometheus('prometheus', { 'prometheus.yml': '' }, async (api) => {
+    const printed = new Map<string, string>();
+    for (const rule of rules) {
+      if (!printed.has(rule.expr)) printed.set(rule.expr, await api('format_query', { query: rule.expr }));
+      rule.expr = printed.get(rule.expr);
+    }
+  });
+}
+
+describeGiven(['PROMETHEUS_OPERATOR_BIN', 'CONFORMANCE_DATA'], 'against the real operator', () => {
+  describeSealed('on the corpus and on objects that set every field', () => {
+    let scenario: Scenario;
+    const sides = new Map<string, { theirs: Parts; ours: Parts }>();
+    const needed = new Set<string>();
+
+    beforeAll(async () => {
+      const namespace = await createNamespace('differential');
+      scenario = scenarioIn(namespace);
+      const { credentials, objects, prometheuses } = scenario;
+      await installOperatorCrds(KINDS);
+      await kubectl(['create', '-f', '-'], asList([...credentials, ...objects, ...prometheuses]));
+      const outputs = await operatorOutputs(prometheuses, [namespace]);
+      prometheuses.forEach((prometheus, index) => {
+        const [theirs, ours] = [outputs[index], ourOutput(prometheus, objects)].map(parts);
+        for (const title of removeDifferences(theirs, ours, prometheus.spec)) needed.add(title);
+        sides.set(prometheus.metadata.name, { theirs, ours });
+      });
+      const enforced = prometheuses
+        .filter(({ spec }) => spec.enforcedNamespaceLabel)
+        .map(({ metadata }) => sides.get(metadata.name)!);
+      await reprintExpressions(enforced.flatMap(({ theirs, ours }) => [theirs.rules, ours.rules]));
+    });
+
+    afterAll(async () => {
+      await deleteNamespaces();
+      await restoreCrds();
+    });
+
+    test.each(PROMETHEUS_NAMES)('%s differs only as listed', (name) => {
+      const { theirs, ours } = sides.get(name)!;
+      expect(ours.config).toEqual(theirs.config);
+      for (const part of ['jobs', 'rules'] as const) {
+        expect(Object.keys(ours[part]).sort()).toEqual(Object.keys(theirs[part]).sort());
+        for (const key of Object.keys(ours[part]))
+          expect({ [key]: ours[part][key] }).toEqual({ [key]: theirs[part][key] });
+      }
+      expect(Object.keys(ours.jobs).length).toBeGreaterThan(20);
+    });
+
+    test('every listed difference occurs, and is documented', () => {
+      const page = readFileSync(join(__dirname, '../../../docs/compatibility.md'), 'utf8');
+      const titles = DIFFERENCES.map(({ title }) => title);
+      expect(titles.filter((title) => !needed.has(title) || !page.includes(`| ${title} `))).toEqual([]);
+    });
+
+    test("the operator's CRDs refuse each object of the corpus that we reject, for the same field", async () => {
+      for (const { object, field } of scenario.refused) {
+        const { stderr } = await tryKubectl(['create', '--dry-run=server', '-f', '-'], JSON.stringify(object));
+        expect(stderr).toContain(`${field}: Required value`);
+      }
+    });
+  });
+});

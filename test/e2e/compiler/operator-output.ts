@@ -1,0 +1,47 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { gunzipSync } from 'node:zlib';
+import { parse } from 'yaml';
+import { freePort } from '../../support/servers';
+import { eventually, get } from '../harness';
+
+/** What the operator made of one Prometheus or PrometheusAgent. */
+export interface OperatorOutput {
+  config: any;
+  /** By `NAMESPACE-NAME` of the PrometheusRule. */
+  rules: Record<string, any>;
+}
+
+/** Runs the real operator on objects that are in the cluster already, until it has reconciled each Prometheus. */
+export async function operatorOutputs(prometheuses: any[], namespaces: string[]): Promise<OperatorOutput[]> {
+  const operator = spawn(process.env.PROMETHEUS_OPERATOR_BIN!, [
+    `--namespaces=${namespaces.join(',')}`,
+    `--web.listen-address=127.0.0.1:${await freePort()}`,
+    '--feature-gates=PrometheusAgentDaemonSet=true',
+    '--log-level=error',
+  ]);
+  let log = '';
+  for (const stream of [operator.stdout, operator.stderr])
+    stream.on('data', (chunk) => (log = (log + chunk).slice(-4000)));
+  const exited = once(operator, 'exit');
+  try {
+    const outputs = [];
+    for (const prometheus of prometheuses) outputs.push(await eventually(() => outputOf(prometheus), 90));
+    return outputs;
+  } catch (error) {
+    throw new Error(`${error}\nThe operator logged:\n${log}`);
+  } finally {
+    operator.kill();
+    await exited;
+  }
+}
+
+async function outputOf({ kind, metadata: { name, namespace } }: any): Promise<OperatorOutput> {
+  const baseName = `${kind === 'Prometheus' ? 'prometheus' : 'prom-agent'}-${name}`;
+  const secret = await get('secret', baseName, '-n', namespace);
+  const config = parse(gunzipSync(Buffer.from(secret.data['prometheus.yaml.gz'], 'base64')).toString());
+  const ruleMaps = await get('configmaps', '-n', namespace, '-l', `prometheus-name=${name}`);
+  const files = ruleMaps.items.flatMap((map: any) => Object.entries(map.data ?? {})) as [string, string][];
+  const withoutUid = (file: string) => file.replace(/-[0-9a-f-]{36}\.yaml$/, '');
+  return { config, rules: Object.fromEntries(files.map(([file, text]) => [withoutUid(file), parse(text)])) };
+}
