@@ -20,7 +20,7 @@ new KubeletEndpoints(core, 'kubelet', { runIn: new Prometheus(core, 'main') });
 
 const edge = new Chart(app, 'edge', { namespace: 'monitoring' });
 const agent = new PrometheusAgent(edge, 'edge', { remoteWrite: [{ url: 'https://metrics.example.com/push' }] });
-new KubeletEndpoints(edge, 'kubelet', { runIn: agent });
+new KubeletEndpoints(edge, 'edge-kubelet', { runIn: agent });
 
 // What the hub gets. Adding a cluster is one more name, or a label on its ClusterDeployment.
 const hub = new Chart(app, 'hub', { namespace: 'clusters' });

@@ -18,7 +18,7 @@ const PLURALS: Readonly<Record<InstanceKind, string>> = {
 
 type Need = readonly [Where | undefined, ...PolicyRule[]];
 
-function instanceNeeds({ instances, daemonSets }: Duties): Need[] {
+function instanceNeeds({ instances, daemonSets, others }: Duties): Need[] {
   const ownKinds = Object.entries(PLURALS).map(([kind, plural]): Need => [
     instances[kind as InstanceKind],
     allow(READ, MONITORING_GROUP, plural),
@@ -33,9 +33,10 @@ function instanceNeeds({ instances, daemonSets }: Duties): Need[] {
       allow([...READ, ...WRITE, 'patch'], 'apps', 'statefulsets'),
       allow([...READ, ...WRITE], '', 'configmaps', 'secrets'),
       allow(['list'], '', 'pods'),
-      // Ours bring their governing Services. Those of other repos may leave them to the operator.
-      allow(instances.ThanosRuler ? ['get', 'create', 'update'] : ['get'], '', 'services'),
+      allow(['get'], '', 'services'),
     ],
+    // Ours bring their governing Services. Those of other repos may leave them to the operator.
+    [others, allow(['create', 'update'], '', 'services')],
     [daemonSets ? instances.PrometheusAgent : undefined, allow([...READ, ...WRITE], 'apps', 'daemonsets')],
     [instances.Alertmanager, allow(WATCH, MONITORING_GROUP, 'alertmanagerconfigs')],
   ];

@@ -22,6 +22,8 @@ export interface Duties {
   readonly scope: Scope;
   /** Where each kind is run. The operator turns off the controller of a kind that it may not read. */
   readonly instances: Readonly<Partial<Record<InstanceKind, Where>>>;
+  /** Where it runs instances that the app does not know of. */
+  readonly others?: Where;
   readonly daemonSets: boolean;
   /** Where instances take monitors from, and so where it reads monitors' credentials. */
   readonly selected: Where;
@@ -91,6 +93,7 @@ export class DutyList {
     return {
       scope: this.scope,
       instances,
+      others: elsewhere,
       daemonSets: open !== undefined || known.some(({ nodeAgent }) => nodeAgent),
       selected,
       watchesSecrets: scrapers !== undefined && (this.watchSecrets ?? !isWithin(selected, scrapers)),

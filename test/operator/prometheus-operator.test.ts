@@ -97,7 +97,7 @@ describe('permissions', () => {
         '--alertmanager-instance-namespaces=team',
       ]),
     );
-    expect(on('services')).toContain('team: get,create,update services');
+    expect(on('services')).toContain('team: create,update services');
   });
 
   test('servers and agents share one flag, so each kind is readable in all its namespaces', () => {

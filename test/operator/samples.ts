@@ -13,7 +13,6 @@ import {
   Prometheus,
   PrometheusAgent,
   PrometheusNodeAgent,
-  type PrometheusNodeAgentProps,
   PrometheusOperator,
   type PrometheusProps,
   PullPolicy,
@@ -111,10 +110,6 @@ export const SERVER_SAMPLES: Samples<PrometheusProps, 'alertmanagers'> = {
   remoteWrite: [{ url: 'https://store.example.com/push' }],
   remoteRead: [{ url: 'https://store.example.com/read' }],
   thanos: { objectStorage: SecretKey.named('bucket', 'config.yaml') },
-};
-
-export const NODE_AGENT_SAMPLES: Samples<PrometheusNodeAgentProps, Extract<keyof PrometheusProps, string>> = {
-  scrapeKubelet: false,
 };
 
 export const ALERTMANAGER_SAMPLES: Samples<AlertmanagerProps, 'scrapedBy'> = {
