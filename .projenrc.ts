@@ -123,6 +123,11 @@ project.addTask('api:check', {
   receiveArgs: true,
 });
 
+project.addTask('api:pin', {
+  description: 'Add new names to the pinned lists of test/contract/pinned/',
+  steps: [{ spawn: bundle.name }, { exec: 'tsx test/contract/pin.ts' }],
+});
+
 project.addTask('test:package', {
   description: 'Pack the library and the template, and use them as their users do',
   exec: 'jest --selectProjects package --ci --maxWorkers 2',

@@ -1,0 +1,22 @@
+import { reportedCodes } from '../support/sources';
+import { synthesizeApps } from './apps';
+import { factsOf } from './object-facts';
+import type { Pins } from './pins';
+import { commandFlags, sidecarMetrics } from './program-facts';
+import { scrapeFacts } from './scrape-facts';
+
+/** All that counts as API beside the types, as the library is now. */
+export async function presentFacts(): Promise<Pins> {
+  const facts: Pins = {
+    alerts: [],
+    'command-flags': await commandFlags(),
+    'diagnostic-codes': reportedCodes(),
+    'sidecar-metrics': sidecarMetrics(),
+  };
+  for (const [app, objects] of synthesizeApps()) {
+    const { pools, alerts } = scrapeFacts(objects);
+    facts[`app-${app}`] = [...objects.flatMap(factsOf), ...pools];
+    facts.alerts.push(...alerts);
+  }
+  return facts;
+}
