@@ -52,7 +52,8 @@ export class Auth {
   }
 
   /** A token that Prometheus fetches and renews. */
-  public static oauth2({ clientId, clientSecret, ...rest }: OAuth2Options): Auth {
+  public static oauth2(options: OAuth2Options): Auth {
+    const { clientId, clientSecret, ...rest } = options;
     const oauth2 = { ...rest, clientId: { secret: clientId._toWire() }, clientSecret: clientSecret._toWire() };
     return new Auth({ oauth2 }, clientId, clientSecret);
   }

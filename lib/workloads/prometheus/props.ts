@@ -47,16 +47,6 @@ export interface ScraperOptions extends PodOptions {
    */
   readonly permissionScope?: PermissionScope;
   /**
-   * The role of ServiceMonitors that choose none.
-   * @default DiscoveryRole.ENDPOINT_SLICE
-   */
-  readonly discoveryRole?: DiscoveryRole;
-  /**
-   * Roles to grant beside `discoveryRole`, so that monitors can move from one to the other one at a time.
-   * @default - none
-   */
-  readonly grantedDiscoveryRoles?: DiscoveryRole[];
-  /**
    * Where monitors may name files of the Prometheus container, and so send its token: a list of names, or all.
    * The operator can trust only all namespaces or none.
    * @default - its own and `kube-system`; all under the operator
@@ -116,16 +106,6 @@ export interface ScraperOptions extends PodOptions {
    */
   readonly scrapeClasses?: ScrapeClass[];
   /**
-   * Scrape jobs in Prometheus's own format. They stand in the manifests, so keep credentials out of them.
-   * @default - none
-   */
-  readonly additionalScrapeConfigs?: { [field: string]: unknown }[];
-  /**
-   * A YAML list of scrape jobs in Prometheus's own format.
-   * @default - none
-   */
-  readonly additionalScrapeConfigsSecret?: SecretKey;
-  /**
    * Scrapes the pods that are annotated `prometheus.io/scrape: "true"`. Standalone only.
    * @default false
    */
@@ -177,11 +157,6 @@ export interface ScraperOptions extends PodOptions {
    */
   readonly basicAuthSecret?: string;
   /**
-   * Makes its UI reachable from outside the cluster, and sets the external URL.
-   * @default - reachable within the cluster only
-   */
-  readonly exposure?: Exposure;
-  /**
    * The address in links that it makes.
    * @default - that of `exposure`, else the pod's name
    */
@@ -225,6 +200,31 @@ export interface StatefulScraperOptions extends ScraperOptions {
    * @default Storage.emptyDir()
    */
   readonly storage?: Storage;
+  /**
+   * The role of ServiceMonitors that choose none.
+   * @default DiscoveryRole.ENDPOINT_SLICE
+   */
+  readonly discoveryRole?: DiscoveryRole;
+  /**
+   * Roles to grant beside `discoveryRole`, so that monitors can move from one to the other one at a time.
+   * @default - none
+   */
+  readonly grantedDiscoveryRoles?: DiscoveryRole[];
+  /**
+   * Scrape jobs in Prometheus's own format. They stand in the manifests, so keep credentials out of them.
+   * @default - none
+   */
+  readonly additionalScrapeConfigs?: { [field: string]: unknown }[];
+  /**
+   * A YAML list of scrape jobs in Prometheus's own format.
+   * @default - none
+   */
+  readonly additionalScrapeConfigsSecret?: SecretKey;
+  /**
+   * Makes its UI reachable from outside the cluster, and sets the external URL.
+   * @default - reachable within the cluster only
+   */
+  readonly exposure?: Exposure;
 }
 
 /** Props of `Prometheus`. */

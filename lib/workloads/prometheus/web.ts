@@ -3,7 +3,7 @@ import { refuse } from '../../core/errors';
 import { wholeSeconds } from '../../core/units';
 import { SIDECAR_PORT } from '../../model/pod-layout';
 import type { Container } from '../pod';
-import type { ScraperOptions } from './props';
+import type { StatefulScraperOptions } from './props';
 
 export const WEB_PORT = 9090;
 const PORT_NAME = /^(?=.{1,15}$)(?=.*[a-z])[a-z0-9]+(-[a-z0-9]+)*$/;
@@ -25,7 +25,7 @@ function normalizedPrefix(prefix: string): string {
   return `/${prefix}`.replace(/^\/+/, '/').replace(/\/+$/, '');
 }
 
-export function webOf(construct: IConstruct, props: ScraperOptions): Web {
+export function webOf(construct: IConstruct, props: StatefulScraperOptions): Web {
   const { exposure, webTlsSecret, basicAuthSecret, portName = 'web' } = props;
   if (exposure && (props.externalUrl !== undefined || props.routePrefix !== undefined)) {
     const prop = props.externalUrl === undefined ? 'routePrefix' : 'externalUrl';
@@ -53,7 +53,7 @@ export function urlAt(host: string, { scheme, prefix }: Web): string {
 
 type Probes = Pick<Container, 'startupProbe' | 'readinessProbe' | 'livenessProbe'>;
 
-export function probes(web: Web, { maximumStartupDuration }: ScraperOptions): Probes {
+export function probes(web: Web, { maximumStartupDuration }: StatefulScraperOptions): Probes {
   const get = (path: string): object => ({
     httpGet: { path: `${web.prefix}${path}`, port: web.portName, scheme: web.scheme.toUpperCase() },
   });

@@ -37,7 +37,7 @@ beforeAll(async () => {
     const to = ({ url }: Prometheus) => [
       { url: `${url}/api/v1/write`, additionalSettings: { queueConfig: { batchSendDeadline: '1s' } } },
     ];
-    const receiver = { ...common, enableRemoteWriteReceiver: true, enableOtlpReceiver: true };
+    const receiver = { ...common, enableRemoteWriteReceiver: true };
     const current = new Prometheus(chart, 'store', receiver);
     const old = new Prometheus(chart, 'old-store', { ...receiver, version: '2.53.3', walCompression: false });
 
