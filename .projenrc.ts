@@ -1,4 +1,5 @@
 import { cdk8s, javascript, typescript } from 'projen';
+import { publishTemplate } from './projenrc/publish-template';
 
 /** Folders that esbuild bundles. jsii never sees them. */
 const BUNDLED_FOLDERS = ['lib/kube', 'lib/controller', 'lib/cli'];
@@ -67,6 +68,10 @@ const project = new cdk8s.ConstructLibraryCdk8s({
   depsUpgrade: false,
   pullRequestTemplate: false,
   bumpPackage: 'commit-and-tag-version@^12',
+  majorVersion: 1,
+  // A stale generated file fails the build, and no job pushes to a pull request.
+  buildWorkflowOptions: { mutableBuild: false },
+  postBuildSteps: [{ name: 'Test the packages', run: 'npx projen test:package' }],
   githubOptions: { pullRequestLint: false, mergify: false },
   publishToPypi: { distName: 'cdk8s-prometheus', module: 'cdk8s_prometheus' },
   gitignore: ['/bundles/', 'dist/', '/.cache/', '/template/build/'],
@@ -84,7 +89,7 @@ const bundle = project.addTask('bundle', {
 });
 project.preCompileTask.spawn(bundle);
 
-project.addTask('generate', {
+const generate = project.addTask('generate', {
   description: 'Write every generated source file',
   exec: 'tsx scripts/generate.ts',
 });
@@ -107,17 +112,17 @@ project.addTask('bench', {
   steps: [{ spawn: bundle.name }, { exec: 'tsx test/bench/run.ts', receiveArgs: true }],
 });
 
-project.addTask('lint', {
+const lint = project.addTask('lint', {
   description: 'Run ESLint and check the formatting',
   steps: [{ exec: 'eslint --max-warnings 0 .' }, { exec: 'prettier --check "**/*.{ts,js,mjs}"' }],
 });
 
-project.addTask('typecheck', {
+const typecheck = project.addTask('typecheck', {
   description: 'Check the types of the source',
   exec: 'tsc -p tsconfig.source.json',
 });
 
-project.addTask('api:check', {
+const apiCheck = project.addTask('api:check', {
   description: 'Compare the compiled API with that of the last release',
   exec: 'tsx scripts/api/compatibility.ts',
   receiveArgs: true,
@@ -134,6 +139,13 @@ project.addTask('test:package', {
   receiveArgs: true,
 });
 
+for (const task of [generate, apiCheck, typecheck, lint]) project.postCompileTask.spawn(task);
+// `api:check` does its job, and without the registry.
+project.removeTask('compat');
+publishTemplate(project);
+
+// The lock file is to work with any registry.
+project.npmrc.addConfig('omit-lockfile-registry-resolved', 'true');
 project.package.setScript('prepare', 'node scripts/prepare.mjs');
 // jsii-pacmak calls `npm pack`, and must ship what was tested.
 for (const target of ['js', 'python']) project.tasks.tryFind(`package:${target}`)?.env('ALREADY_BUILT', 'true');

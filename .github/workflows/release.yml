@@ -49,6 +49,9 @@ jobs:
       - name: release
         id: release
         run: npx projen release
+      - name: Test the packages
+        id: test_the_packages
+        run: npx projen test:package
       - name: Check if version has already been tagged
         id: check_tag_exists
         run: |-
@@ -216,3 +219,45 @@ jobs:
           TWINE_PASSWORD: ${{ secrets.TWINE_PASSWORD }}
           PUBLIB_DRYRUN: ${{ inputs.dry_run }}
         run: npx '-p' 'publib@latest' 'publib-pypi'
+  release_template:
+    name: Publish the template to npm
+    needs:
+      - release
+      - release_npm
+    runs-on: ubuntu-latest
+    permissions:
+      contents: read
+      id-token: write
+    steps:
+      - name: Checkout
+        id: checkout
+        uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1
+      - name: Setup Node.js
+        id: setup_node_js
+        uses: actions/setup-node@v7.0.0
+        with:
+          node-version: "22"
+          package-manager-cache: false
+      - name: Install dependencies
+        id: install_dependencies
+        run: npm ci
+      - name: Download artifact
+        id: download_artifact
+        uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c
+        with:
+          artifact-ids: ${{ needs.release.outputs.artifact_id }}
+          path: dist
+      - name: Pack
+        id: pack
+        run: |-
+          npm pkg set version="$(cat ../dist/version.txt)"
+          mkdir ../dist/template
+          npm pack --pack-destination ../dist/template
+        working-directory: template
+      - name: Release
+        id: release
+        env:
+          NPM_CONFIG_PROVENANCE: "true"
+          NPM_TOKEN: ${{ secrets.NPM_TOKEN }}
+          PUBLIB_DRYRUN: ${{ inputs.dry_run }}
+        run: npx -p publib@latest publib-npm dist/template
