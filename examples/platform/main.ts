@@ -23,4 +23,4 @@ app.synth();
 
 // App repos import this file. Publish it as you do any shared code, such as in an npm package.
 const attributes = JSON.stringify(prometheus.attributes, undefined, 2);
-writeFileSync(process.env.ATTRIBUTES_FILE ?? join(__dirname, 'prometheus.json'), `${attributes}\n`);
+writeFileSync(join(__dirname, 'prometheus.json'), `${attributes}\n`);

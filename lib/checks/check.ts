@@ -28,27 +28,21 @@ export function check(
   const monitors = new MonitorChecks(inventory, scrapers, fragments, prometheusVersion);
   const repeated = duplicates(inventory.entries);
 
-  return inventory.entries.flatMap((entry) => {
-    const problems = [
-      ...(entry.source.problems ?? []),
-      ...[repeated.get(entry) ?? []].flat(),
-      ...nameProblems(entry),
-      ...(resourceProblems.get(entry) ?? []),
-      ...(isMonitoringManifest(entry.manifest) || isMeantAsMonitor(entry) ? monitors.problems(entry) : []),
-      ...subjectProblems(entry, scrapers, inventory),
-    ];
+  const findings: Finding[] = [];
+  for (const entry of inventory.entries) {
+    const problems = (entry.source.problems ?? []).concat(
+      repeated.get(entry) ?? [],
+      nameProblems(entry),
+      resourceProblems.get(entry) ?? [],
+      isMonitoringManifest(entry.manifest) || isMeantAsMonitor(entry) ? monitors.problems(entry) : [],
+      subjectProblems(entry, scrapers, inventory),
+    );
     const { kind, name, namespace = 'default', index } = entry;
-    return unsuppressed(entry, distinct(problems)).map(({ severity, code, path, message }) => ({
-      severity,
-      code,
-      kind,
-      namespace,
-      name,
-      path,
-      message,
-      index,
-    }));
-  });
+    for (const { severity, code, path, message } of unsuppressed(entry, distinct(problems))) {
+      findings.push({ severity, code, kind, namespace, name, path, message, index });
+    }
+  }
+  return findings;
 }
 
 function scraperOfResource(object: object, { spec }: Entry, version: string | undefined): KnownScraper {

@@ -19,7 +19,7 @@ export class Fragments {
       this.byScraper.set(scraper, known);
     }
     const context = embedded || text(mapAt(manifest, 'metadata').namespace) ? known.placed : known.unplaced;
-    const fragment = known.done.get(manifest) ?? compileObject(manifest, context, { embedded });
+    const fragment = known.done.get(manifest) ?? compileObject(manifest, context, { embedded, judgeOnly: true });
     known.done.set(manifest, fragment);
     return fragment;
   }

@@ -6,6 +6,8 @@ import { append, labelsAt, mapAt, text } from './loose';
 import { type PodTemplate, podTemplateOf, WORKLOAD_KINDS } from './pods';
 import { type ServicePort, servicePorts } from './ports';
 
+const WORKLOAD_GROUPS = ['', 'apps', 'batch'];
+
 /** One object of the input. */
 export interface Entry extends Labelled {
   readonly index: number;
@@ -31,30 +33,36 @@ export function titleOf({ kind, namespace, name }: Entry): string {
 /** The input, indexed. */
 export class Inventory {
   public readonly entries: readonly Entry[];
-  public readonly services = new LabelIndex<Service>();
-  public readonly workloads = new LabelIndex<Workload>();
+  public readonly services: LabelIndex<Service>;
+  public readonly workloads: LabelIndex<Workload>;
   private readonly byName = new Map<string, Entry[]>();
 
   constructor(objects: readonly CheckedObject[]) {
     this.entries = objects.map(toEntry);
+    const services: Service[] = [];
+    const workloads: Workload[] = [];
     for (const entry of this.entries) {
-      const { group, kind, manifest } = entry;
-      append(this.byName, `${group}/${kind}/${entry.name}`, entry);
-      if (group === '' && kind === 'Service') this.services.add({ ...entry, ports: servicePorts(manifest) });
-      if (['', 'apps', 'batch'].includes(group) && WORKLOAD_KINDS.includes(kind)) {
-        this.workloads.add({ ...entry, ...podTemplateOf(manifest) });
+      const { group, kind, name, namespace, manifest } = entry;
+      if (WORKLOAD_GROUPS.includes(group) && WORKLOAD_KINDS.includes(kind)) {
+        workloads.push({ ...entry, ...podTemplateOf(manifest) });
+      } else if (group === '' && kind === 'Service') {
+        services.push(Object.assign(entry, { ports: servicePorts(manifest) }));
+      } else if (group === '') {
+        append(this.byName, `${kind}/${kind === 'Namespace' ? undefined : namespace}/${name}`, entry);
       }
     }
+    this.services = new LabelIndex(services);
+    this.workloads = new LabelIndex(workloads);
   }
 
-  /** In any namespace. */
-  public named(group: string, kind: string, name: string): readonly Entry[] {
-    return this.byName.get(`${group}/${kind}/${name}`) ?? [];
+  /** Secrets, accounts and the like. There may be one for each cluster. */
+  public named(kind: string, namespace: string | undefined, name: string): readonly Entry[] {
+    return this.byName.get(`${kind}/${namespace}/${name}`) ?? [];
   }
 
   /** Unknown where the Namespace is not in the input. */
   public namespaceLabels(name: string): Labels | undefined {
-    return this.named('', 'Namespace', name).at(-1)?.labels;
+    return this.named('Namespace', undefined, name).at(-1)?.labels;
   }
 
   /** The workloads of the input that are behind a Service. */

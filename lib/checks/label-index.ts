@@ -13,24 +13,57 @@ export type Where = readonly string[] | undefined;
 
 /** Finds objects by selector without looking at each, which would make the checks quadratic. */
 export class LabelIndex<T extends Labelled> {
-  /** By `namespace term`. The namespace is `*` for all and empty for none; the term is a label, a name or empty. */
-  private readonly postings = new Map<string, T[]>();
+  private readonly everywhere: Shelf<T>;
+  private readonly byNamespace = new Map<string | undefined, Shelf<T>>();
 
-  public add(item: T): void {
-    const terms = ['', `@${item.name}`, ...Object.entries(item.labels).map(([key, value]) => `${key}=${value}`)];
-    for (const term of terms) {
-      append(this.postings, `* ${term}`, item);
-      append(this.postings, `${item.namespace ?? ''} ${term}`, item);
-    }
+  constructor(items: readonly T[]) {
+    this.everywhere = new Shelf(items);
+    const groups = new Map<string | undefined, T[]>();
+    for (const item of items) append(groups, item.namespace, item);
+    for (const [namespace, group] of groups) this.byNamespace.set(namespace, new Shelf(group));
   }
 
   public select(where: Where, selector: LabelSelector, name?: string): T[] {
-    const labels = Object.entries(selector.matchLabels ?? {}).map(([key, value]) => `${key}=${value}`);
-    const terms = name === undefined ? labels : [`@${name}`];
-    return (where ? [...new Set(where), ''] : ['*']).flatMap((namespace) => {
-      const lists = ['', ...terms].map((term) => this.postings.get(`${namespace} ${term}`) ?? []);
-      const shortest = lists.reduce((a, b) => (b.length <= a.length ? b : a));
-      return shortest.filter((item) => (name ?? item.name) === item.name && matchesSelector(selector, item.labels));
-    });
+    if (!where) return this.everywhere.select(selector, name);
+    let found: T[] = [];
+    for (const namespace of new Set([...where, undefined])) {
+      const shelf = this.byNamespace.get(namespace);
+      if (shelf) found = found.concat(shelf.select(selector, name));
+    }
+    return found;
   }
+}
+
+/** Each index is made when it is first needed. */
+class Shelf<T extends Labelled> {
+  private byName?: Map<string, T[]>;
+  private byLabel?: Map<string, T[]>;
+
+  constructor(private readonly items: readonly T[]) {}
+
+  public select(selector: LabelSelector, name: string | undefined): T[] {
+    const candidates = name === undefined ? this.withRarestLabel(selector) : this.named(name);
+    return candidates.filter(({ labels }) => matchesSelector(selector, labels));
+  }
+
+  private named(name: string): readonly T[] {
+    this.byName ??= this.index((item) => [item.name]);
+    return this.byName.get(name) ?? [];
+  }
+
+  private withRarestLabel({ matchLabels = {} }: LabelSelector): readonly T[] {
+    const byLabel = (this.byLabel ??= this.index(({ labels }) => terms(labels)));
+    const lists = terms(matchLabels).map((term): readonly T[] => byLabel.get(term) ?? []);
+    return lists.reduce((a, b) => (b.length < a.length ? b : a), this.items);
+  }
+
+  private index(keysOf: (item: T) => string[]): Map<string, T[]> {
+    const index = new Map<string, T[]>();
+    for (const item of this.items) for (const key of keysOf(item)) append(index, key, item);
+    return index;
+  }
+}
+
+function terms(labels: Labels): string[] {
+  return Object.entries(labels).map(([key, value]) => `${key}=${value}`);
 }

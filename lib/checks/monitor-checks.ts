@@ -17,7 +17,7 @@ import { searchOf } from './targets';
 
 /** Checks the monitors and rules of one input, in order. */
 export class MonitorChecks {
-  private readonly rbac: Rbac;
+  private knownRbac?: Rbac;
   private readonly overlaps = new Overlaps();
   private readonly anyScraper: Scraper;
 
@@ -27,7 +27,6 @@ export class MonitorChecks {
     private readonly fragments: Fragments,
     version: string | undefined,
   ) {
-    this.rbac = new Rbac(inventory);
     this.anyScraper = defaultScraper(version);
   }
 
@@ -50,6 +49,11 @@ export class MonitorChecks {
     ];
   }
 
+  /** An app repo never asks. */
+  private get rbac(): Rbac {
+    return (this.knownRbac ??= new Rbac(this.inventory));
+  }
+
   private judge(entry: Entry, receiver: Receiver | undefined): Problem[] {
     const { manifest, namespace } = entry;
     const scraper = receiver?.known.scraper ?? this.anyScraper;
@@ -61,9 +65,11 @@ export class MonitorChecks {
     if (!receiver) return problems;
     const { known } = receiver;
     if (!known.sidecarAccount) problems.push(...operatorProblems(entry, fragment));
-    if (namespace) problems.push(...discoveryProblems(entry, fragment, known, this.rbac));
-    const unreadable = readingProblems(fragment, known, this.rbac);
-    problems.push(...(namespace ? unreadable : unreadable.map(asWarning)));
+    if (known.origin !== 'elsewhere') {
+      if (namespace) problems.push(...discoveryProblems(entry, fragment, known, this.rbac));
+      const unreadable = readingProblems(fragment, known, this.rbac);
+      problems.push(...(namespace ? unreadable : unreadable.map(asWarning)));
+    }
     const guessedInterval = scraper.assumed && !scraper.spec.scrapeInterval;
     return problems
       .filter(({ code }) => code !== 'shard-variable' || known.sidecarAccount)

@@ -10,7 +10,7 @@ const LIST_AND_WATCH = ['list', 'watch'];
 /** What the scrape account cannot discover. A construct emits all its RBAC; a custom resource's may be anywhere. */
 export function discoveryProblems(monitor: Entry, { needs }: Fragment, known: KnownScraper, rbac: Rbac): Problem[] {
   const { scraper, scrapeAccount, origin } = known;
-  if (origin === 'elsewhere' || (origin === 'resource' && !rbac.mentions(scraper.namespace, scrapeAccount))) return [];
+  if (origin === 'resource' && !rbac.mentions(scraper.namespace, scrapeAccount)) return [];
   const missing = new Map<string | undefined, { resource: string; path: string; certain: boolean }[]>();
   for (const { apiGroup, resource, namespaces, path } of needs) {
     for (const namespace of namespaces === 'all' ? [undefined] : namespaces) {
@@ -68,9 +68,7 @@ export function subjectProblems(binding: Entry, scrapers: readonly KnownScraper[
     const namespace = subjectNamespace(subject, binding);
     if (kind !== 'ServiceAccount' || name === 'default' || owners.length === 0) return [];
     if (namespace === undefined && binding.kind === 'RoleBinding') return [];
-    const exists = inventory
-      .named('', 'ServiceAccount', String(name))
-      .some((account) => account.namespace === namespace);
+    const exists = inventory.named('ServiceAccount', namespace, String(name)).length > 0;
     const there = owners.find(({ scraper }) => scraper.namespace === namespace);
     const rivals = owners.filter((known) => known !== there && (!there || known.origin !== 'elsewhere'));
     const bound = (home: string): boolean =>

@@ -24,6 +24,8 @@ export function isBinding({ group, kind }: Entry): boolean {
 export class Rbac {
   /** By `subject place`, where the place is a namespace, `*` for the cluster, or empty where it is left to `kubectl`. */
   private readonly rules = new Map<string, (JsonObject[] | undefined)[]>();
+  /** Thousands of monitors may grant one account the same. */
+  private readonly seen = new Set<string>();
   private readonly subjects = new Set<string>();
   /** So that a Secret's grant is found among thousands. */
   private readonly rulesByName = new Map<string, JsonObject[]>();
@@ -57,8 +59,9 @@ export class Rbac {
   private bind(subject: string, place: string, rules: JsonObject[] | undefined): void {
     this.subjects.add(subject);
     const general = rules?.filter((rule) => texts(rule.resourceNames).length === 0);
-    if (general?.length !== 0 || !this.rules.has(`${subject} ${place}`))
-      append(this.rules, `${subject} ${place}`, general);
+    const grant = `${subject} ${place} ${JSON.stringify(general)}`;
+    if (!this.seen.has(grant)) append(this.rules, `${subject} ${place}`, general);
+    this.seen.add(grant);
     for (const rule of rules ?? []) {
       for (const name of texts(rule.resourceNames)) append(this.rulesByName, `${subject} ${place} ${name}`, rule);
     }

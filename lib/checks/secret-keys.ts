@@ -7,7 +7,7 @@ import { listed, mapAt } from './loose';
 /** Keys that a Secret or ConfigMap of the input lacks. It never quotes a value. */
 export function missingKeys(monitor: Entry, references: readonly Reference[], inventory: Inventory): Problem[] {
   return references.flatMap(({ kind, name, key, path }) => {
-    const holders = inventory.named('', kind, name).filter(({ namespace }) => namespace === monitor.namespace);
+    const holders = inventory.named(kind, monitor.namespace, name);
     if (holders.length === 0 || holders.some((holder) => isFilledLater(holder) || keysOf(holder).includes(key)))
       return [];
     const message = `${titleOf(holders[0])} has no key "${key}"; it has ${listed(keysOf(holders[0]), String)}`;

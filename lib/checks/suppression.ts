@@ -8,8 +8,8 @@ import { mapAt, text } from './loose';
 export const SUPPRESS_ANNOTATION = 'cdk8s-prometheus/suppress';
 
 export function suppressionLines(manifest: unknown): string[] {
-  const value = text(mapAt(manifest, 'metadata', 'annotations')[SUPPRESS_ANNOTATION]) ?? '';
-  return value.split('\n').filter((line) => line.trim() !== '');
+  const value = text(mapAt(manifest, 'metadata', 'annotations')[SUPPRESS_ANNOTATION]);
+  return value?.split('\n').filter((line) => line.trim() !== '') ?? [];
 }
 
 /** The problems that the object's annotation does not suppress. */

@@ -113,17 +113,10 @@ export function selectingFields(
 export function endpointFields(endpoint: MetricsOptions, choice: PortChoice, jobName: string | undefined): Fields {
   const { path, params, honorLabels, honorTimestamps, relabelings = [] } = endpoint;
   const job = jobName === undefined ? [] : [Relabel.constant('job', jobName)];
-  return defined({
-    ...choice.fields,
-    ...requestFields(endpoint),
-    path,
-    params,
-    honorLabels,
-    honorTimestamps,
-    scheme: endpoint.tls && 'https',
-    interval: durationField(endpoint.interval),
-    relabelings: nonEmpty([...choice.filters, ...job, ...relabelings].map((step) => step._toWire())),
-  });
+  const steps = [...choice.filters, ...job, ...relabelings].map((step) => step._toWire());
+  const interval = durationField(endpoint.interval);
+  const own = { path, params, honorLabels, honorTimestamps, interval, scheme: endpoint.tls && 'https' };
+  return defined(choice.fields, requestFields(endpoint), own, { relabelings: nonEmpty(steps) });
 }
 
 /** Renumbers `endpoints[i].relabelings[j]` as the user counts, without the steps that we put in front. */

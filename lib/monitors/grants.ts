@@ -58,7 +58,10 @@ export function emitGrants(
 /** A user may suppress an error that rests on a guess about the scraper. The grants must then be there. */
 function compileLeniently(manifest: object, { scraper }: ScraperDescription): Fragment {
   const spec = { ...scraper.spec, scrapeInterval: '1y' };
-  return compileObject(manifest, createContext({ ...scraper, scope: undefined, spec }), { embedded: true });
+  return compileObject(manifest, createContext({ ...scraper, scope: undefined, spec }), {
+    embedded: true,
+    judgeOnly: true,
+  });
 }
 
 function reachesNamespaces({ permissionScope }: ScraperDescription): boolean {

@@ -21,6 +21,12 @@ const PROP_NAMES: readonly (readonly [RegExp, string])[] = [
   [/\b(basicAuth|authorization|oauth2|bearerTokenFile)\b/, 'auth'],
 ];
 
+class MonitorObject extends KubeObject {
+  public override toJson(): Fields {
+    return snapshotOf(this).rendering(this, () => super.toJson());
+  }
+}
+
 /** What ServiceMonitor, PodMonitor, Probe, ScrapeConfig and PrometheusRule have in common. */
 export abstract class Monitor extends Construct implements IMonitor {
   /** The object's name. */
@@ -36,15 +42,21 @@ export abstract class Monitor extends Construct implements IMonitor {
   private renderProblems: readonly Problem[] = [];
   private grantProblems: readonly Problem[] = [];
 
-  protected constructor(scope: Construct, id: string, kind: string, options: MonitorOptions) {
+  protected constructor(
+    scope: Construct,
+    id: string,
+    kind: string,
+    options: MonitorOptions,
+    defaultNamespace?: string,
+  ) {
     super(scope, id);
-    const { labels, annotations, namespace } = options;
+    const { labels, annotations, namespace = defaultNamespace } = options;
     this.name = options.name ?? toDnsName(id);
-    this.apiObject = new KubeObject(this, 'Resource', {
+    this.apiObject = new MonitorObject(this, 'Resource', {
       apiVersion: `monitoring.coreos.com/${kind === 'ScrapeConfig' ? 'v1alpha1' : 'v1'}`,
       kind,
       metadata: { name: this.name, namespace, labels, annotations },
-      spec: lazy(() => snapshotOf(this).spec(this, () => this.renderSpec(labels))),
+      spec: lazy(() => this.renderSpec(labels)),
     });
     // Embedding takes the child away, and `ApiObject.of` is to find it still.
     this.node.defaultChild = this.apiObject;

@@ -65,7 +65,7 @@ export class PodMonitor extends Monitor {
 
   constructor(scope: Construct, id: string, props: PodMonitorProps) {
     const workload = subjectOf(scope, id, 'workload', props.workload, WORKLOAD_KINDS);
-    super(scope, id, 'PodMonitor', { ...props, namespace: props.namespace ?? workload?.metadata.namespace });
+    super(scope, id, 'PodMonitor', props, workload?.metadata.namespace);
     this.props = props;
     this.workload = workload;
     refuseContradictions(this, 'workload', workload, props);

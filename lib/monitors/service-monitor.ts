@@ -23,7 +23,7 @@ import { equalsMatcher, refuseRelabeledJob, setsLabel } from './job-matcher';
 import { Monitor } from './monitor';
 import type { MetricsOptions } from './options';
 import type { PropProblems } from './prop-problems';
-import { type Fields, type Keys, METRICS_KEYS } from './wire';
+import { defined, type Fields, type Keys, METRICS_KEYS } from './wire';
 
 /** One port and path of a Service. Give at most one of `port`, `portNumber` and `targetPort`. */
 export interface ServiceEndpoint extends MetricsOptions {
@@ -86,7 +86,7 @@ export class ServiceMonitor extends Monitor {
 
   constructor(scope: Construct, id: string, props: ServiceMonitorProps) {
     const service = subjectOf(scope, id, 'service', props.service, ['Service']);
-    super(scope, id, 'ServiceMonitor', { ...props, namespace: props.namespace ?? service?.metadata.namespace });
+    super(scope, id, 'ServiceMonitor', props, service?.metadata.namespace);
     this.props = props;
     this.service = service;
     refuseContradictions(this, 'service', service, props);
@@ -134,13 +134,12 @@ export class ServiceMonitor extends Monitor {
       const { fields, filters } = this.choosePort(endpoint, service && servicePorts(service), path, problems);
       return endpointFields(endpoint, { fields, filters: [...byName, ...filters] }, props.jobName);
     });
-    return {
-      ...selectingFields(props, this.service, this.namespace, problems),
+    return defined(selectingFields(props, this.service, this.namespace, problems), {
       selector: props.selector ?? { matchLabels: labels },
       endpoints: this.rendered,
       targetLabels: nonEmpty(props.targetLabels),
       serviceDiscoveryRole: props.discoveryRole,
-    };
+    });
   }
 
   /** @internal */

@@ -48,9 +48,9 @@ export function requestFields({ scrapeTimeout, auth, tls, metricRelabelings }: S
   };
 }
 
-/** cdk8s would drop the others too, but only after it has tried to resolve each. */
-export function defined(fields: Fields): Fields {
+/** Merges the fields that have a value. cdk8s would drop the others too, but only after trying to resolve each. */
+export function defined(...parts: Fields[]): Fields {
   const kept: Fields = {};
-  for (const key in fields) if (fields[key] !== undefined) kept[key] = fields[key];
+  for (const part of parts) for (const key in part) if (part[key] !== undefined) kept[key] = part[key];
   return kept;
 }

@@ -6,10 +6,13 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { ApiObject, App, Chart } from 'cdk8s';
+import { buildSync } from 'esbuild';
 import { Auth, PermissionScope, Prometheus, SecretKey, ServiceMonitor } from '../../lib';
 
 const SIZES = (process.env.SIZES ?? '1250,2500,5000').split(',').map(Number);
 const RUNS = Number(process.env.RUNS ?? 3);
+/** Users run compiled code. Under tsx, each closure costs a call that gives it a name. */
+const COMPILED = join(__dirname, '../../.cache/bench/synth.js');
 const SCENARIOS: Record<string, string> = {
   plain: 'a Service and a monitor',
   granted: 'with basic auth and tenant grants, six objects',
@@ -54,7 +57,7 @@ function measure(side: string, scenario: string, count: number, folder: string) 
 function compare(scenario: string, count: number): void {
   const folder = mkdtempSync(join(tmpdir(), 'synth-bench-'));
   const spawn = (side: string): ReturnType<typeof measure> => {
-    const args = [...process.execArgv, __filename, side, scenario, `${count}`, folder];
+    const args = [COMPILED, side, scenario, `${count}`, folder];
     return JSON.parse(execFileSync(process.execPath, args, { encoding: 'utf8' }));
   };
   spawn('objects');
@@ -73,6 +76,7 @@ function compare(scenario: string, count: number): void {
 const [side, scenario, count, folder] = process.argv.slice(2);
 if (side) console.log(JSON.stringify(measure(side, scenario, Number(count), folder)));
 else {
+  buildSync({ entryPoints: [__filename], outfile: COMPILED, bundle: true, platform: 'node', packages: 'external' });
   for (const [name, title] of Object.entries(SCENARIOS)) {
     console.log(title);
     for (const size of SIZES) compare(name, size);

@@ -21,10 +21,20 @@ let remembered: Map<ApiObject, Manifest> | undefined;
 /** What the object would emit now, patches included. It is left as it was. */
 export function readManifest(object: ApiObject): Manifest {
   let manifest = remembered?.get(object);
-  // Ours mark some strings for the YAML writer, and readers want them plain.
-  manifest ??= (isOurs(object) ? ApiObject.prototype.toJson.call(object) : renderWithoutTrace(object)) as Manifest;
+  manifest ??= isOurs(object) ? withPlainStrings(object.toJson()) : renderWithoutTrace(object);
   remembered?.set(object, manifest);
   return manifest;
+}
+
+/** Ours wrap a few strings for the YAML writer. */
+function withPlainStrings(manifest: Manifest): Manifest {
+  return holdsWrapper(manifest) ? JSON.parse(JSON.stringify(manifest)) : manifest;
+}
+
+function holdsWrapper(value: unknown): boolean {
+  if (typeof value !== 'object' || value === null) return typeof value === 'function';
+  for (const key in value) if (holdsWrapper((value as Manifest)[key])) return true;
+  return false;
 }
 
 /** Has each reading during `work` go through this memory, also those that one object makes of another. */

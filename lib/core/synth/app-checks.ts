@@ -70,8 +70,10 @@ export class AppChecks {
       located.push({ construct: object, finding });
     }
     // The command line and the plugin see only the YAML, and are to reach the same verdict.
-    for (const [{ object }, lines] of suppressions)
+    for (const [{ object }, lines] of suppressions) {
       object.metadata.addAnnotation(SUPPRESS_ANNOTATION, [...lines].join('\n'));
+      this.snapshot.forget(object);
+    }
     return located;
   }
 

@@ -8,23 +8,25 @@ export class Snapshot {
   public readonly fragments = new Fragments();
   /** Set once the checks have passed. */
   public checked = false;
-  private readonly specs = new Map<object, Manifest>();
   private readonly manifests = new Map<ApiObject, Manifest>();
+  private readonly renderings = new Map<ApiObject, Manifest>();
   private readonly descriptions = new Map<IScraper, ScraperDescription>();
 
-  /** A monitor's spec. The output that follows the checks takes the one that they saw, and reads no Service again. */
-  public spec(monitor: object, render: () => Manifest): Manifest {
-    if (!this.checked) {
-      this.specs.set(monitor, render());
-      return this.specs.get(monitor) as Manifest;
-    }
-    const spec = this.specs.get(monitor) ?? render();
-    this.specs.delete(monitor);
-    return spec;
+  public manifest(object: ApiObject): Manifest {
+    return this.manifests.get(object) ?? withManifests(this.manifests, () => readManifest(object));
   }
 
-  public manifest(object: ApiObject): Manifest {
-    return withManifests(this.manifests, () => readManifest(object));
+  /** For a monitor's `toJson`. The output that follows the checks is the very rendering that they saw. */
+  public rendering(object: ApiObject, render: () => Manifest): Manifest {
+    const rendering = (this.checked && this.renderings.get(object)) || render();
+    if (this.checked) this.forget(object);
+    else this.renderings.set(object, rendering);
+    return rendering;
+  }
+
+  /** The object has changed since it was rendered. */
+  public forget(object: ApiObject): void {
+    this.renderings.delete(object);
   }
 
   public description(scraper: IScraper): ScraperDescription {
