@@ -3,13 +3,10 @@ import { DiscoveryRole } from '../../core/permissions';
 import { Relabel } from '../../core/relabel';
 import type { IScraper } from '../../core/scraper';
 import { Tls } from '../../core/tls';
-import { KUBELET_PORT_NAME, SLICE_MANAGER, SLICE_MANAGER_LABEL } from '../../model/kubelet-service';
+import { KUBELET_PATHS, KUBELET_PORT_NAME, SLICE_MANAGER, SLICE_MANAGER_LABEL } from '../../model/kubelet-service';
 import type { ServiceEndpoint } from '../../monitors/service-monitor';
 import type { KubeletEndpointsProps } from './props';
 
-export const KUBELET_JOB = 'kubelet';
-
-const PATHS = ['/metrics', '/metrics/cadvisor', '/metrics/probes', '/metrics/resource'];
 const MANAGER = `__meta_kubernetes_endpointslice_label_${SLICE_MANAGER_LABEL.replace(/\W/g, '_')}`;
 
 /** Another writer's slice for our Service would double its targets. */
@@ -23,7 +20,7 @@ export function kubeletJobs(
   { interval, tls, metricRelabelings }: KubeletEndpointsProps,
   filters: () => Relabel[],
 ): ServiceEndpoint[] {
-  return PATHS.map((path) => ({
+  return KUBELET_PATHS.map((path) => ({
     port: KUBELET_PORT_NAME,
     path,
     interval,

@@ -2,13 +2,13 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { App, Chart, Duration } from 'cdk8s';
-import { doctor } from '../../lib/cli/doctor';
-import { SecretKey } from '../../lib/core/keys';
-import { Namespaces } from '../../lib/core/namespaces';
-import { PermissionScope } from '../../lib/core/permissions';
-import { Tls } from '../../lib/core/tls';
-import { ServiceMonitor } from '../../lib/monitors/service-monitor';
-import { Prometheus } from '../../lib/workloads/prometheus';
+import { doctor } from '../../../lib/cli/doctor';
+import { SecretKey } from '../../../lib/core/keys';
+import { Namespaces } from '../../../lib/core/namespaces';
+import { PermissionScope } from '../../../lib/core/permissions';
+import { Tls } from '../../../lib/core/tls';
+import { ServiceMonitor } from '../../../lib/monitors/service-monitor';
+import { Prometheus } from '../../../lib/workloads/prometheus';
 import {
   apply,
   createNamespace,
@@ -20,8 +20,8 @@ import {
   readyPod,
   run,
   uniqueName,
-} from './harness';
-import { installCrds } from './harness/crds';
+} from '../harness';
+import { installCrds } from '../harness/crds';
 
 const WATCHED = { doctor: uniqueName('yes') };
 const SELECTED = { team: 'shop' };
@@ -186,7 +186,7 @@ test.each([
 test('the bundled command goes through a whole namespace, and shows only what is broken', async () => {
   const args = ['doctor', '-n', namespaces.shop, '--prometheus', `${namespaces.monitoring}/main`];
   await eventually(async () => {
-    const { code, stdout, stderr } = await run(join(__dirname, '../../bundles/cli.js'), args);
+    const { code, stdout, stderr } = await run(join(__dirname, '../../../bundles/cli.js'), args);
     expect({ code, stderr }).toEqual({ code: 1, stderr: '' });
     expect(stdout).toMatch(/^ServiceMonitor \S+\/healthy, by .*: 1 target up$/m);
     expect(stdout).toMatch(/\n19 broken links.\n$/);
