@@ -6,6 +6,7 @@ import { refuse, refuseProps, wholeNumber } from '../../core/errors';
 import { nameOf, namespaceOf } from '../../core/names';
 import { KubeObject } from '../../core/objects';
 import type { IScraper } from '../../core/scraper';
+import { enableChecks } from '../../core/synth';
 import { wholeSeconds } from '../../core/units';
 import { versionAtLeast } from '../../model/version';
 import { checkKeyNamespace } from '../key-namespace';
@@ -126,6 +127,7 @@ export class Alertmanager extends Construct implements IAlertmanager {
     const metrics = { port: WEB_PORT.name, path: posix.join(routePrefix, 'metrics') };
     this.monitor = new OwnMonitor(identity, web, metrics, props.scrapedBy);
     this.scrapedBySenders = props.scrapedBy === undefined;
+    enableChecks(this);
   }
 
   /**

@@ -28,6 +28,8 @@ const RESERVED_FLAGS = {
   'web.external-url': 'externalUrl',
   'web.route-prefix': 'exposure',
   'data.retention': 'retention',
+  // Probes, reloads and Prometheus all expect plain HTTP with no password.
+  'web.config.file': 'networkPolicy, or a gateway that authenticates',
 };
 const CONFIG_MOUNT = { name: 'config-volume', mountPath: CONFIG_DIR, readOnly: true };
 
@@ -119,7 +121,7 @@ export function emitStatefulSet(identity: Identity, plan: AlertmanagerPlan): voi
 
 export function emitCustomResource(identity: Identity, plan: AlertmanagerPlan): void {
   const { instance, replicas, serviceAccount, config, data, retention, routePrefix, externalUrl } = plan;
-  const operatorFlags = [...(mainContainer(identity, plan).args ?? []), '--cluster.peer', '--web.config.file'];
+  const operatorFlags = [...(mainContainer(identity, plan).args ?? []), '--cluster.peer'];
   checkExtraArgs(identity.scope, identity.options.extraArgs ?? [], operatorFlags, RESERVED_FLAGS);
   new KubeObject(identity.scope, 'resource', {
     apiVersion: 'monitoring.coreos.com/v1',

@@ -1,6 +1,7 @@
 import { Construct } from 'constructs';
 import { refuse, wholeNumber } from '../../core/errors';
 import { MAX_LABEL_LENGTH, nameOf, namespaceOf } from '../../core/names';
+import { enableChecks } from '../../core/synth';
 import { OwnMonitor } from '../own-monitor';
 import {
   type Container,
@@ -27,6 +28,12 @@ import {
 import type { ThanosQueryProps } from './query-props';
 
 const PREFIX = 'thanos-query-';
+const RESERVED_FLAGS = {
+  'query.replica-label': 'additionalReplicaLabels',
+  endpoint: 'additionalEndpoints',
+  'web.external-prefix': 'exposure',
+  'web.route-prefix': 'exposure',
+};
 const ENDPOINT = /^(dns(srv(noa)?)?\+)?(\[[\da-f:.]+\]|[\w.-]+)(:\d{1,5})?$/i;
 
 /** One Prometheus API over many servers, shards and replicas, in which each series appears once. */
@@ -61,7 +68,7 @@ export class ThanosQuery extends Construct {
     const web = service(identity, [HTTP_PORT, GRPC_PORT]);
     deployment(identity, {
       main: this.container(props, prefix),
-      reservedFlags: { 'query.replica-label': 'additionalReplicaLabels', endpoint: 'additionalEndpoints' },
+      reservedFlags: RESERVED_FLAGS,
       serviceAccount: account.name,
       replicas,
     });
@@ -72,6 +79,7 @@ export class ThanosQuery extends Construct {
 
     // Thanos serves its metrics and probes at the root, whatever the prefix.
     new OwnMonitor(identity, web, { port: HTTP_PORT.name, path: '/metrics' }, props.scrapedBy);
+    enableChecks(this);
   }
 
   private container(props: ThanosQueryProps, prefix: string | undefined): Container {

@@ -126,6 +126,7 @@ test.each([
   [{ exposure: Exposure.ingress('https://a.test') }, 'exposure.allowUnauthenticated'],
   [{ exposure: Exposure.ingress('https://a.test'), externalUrl: 'https://b.test' }, 'exposure sets it'],
   [{ extraArgs: ['--config.file=/x'] }, 'clashes'],
+  [{ extraArgs: ['--web.config.file=/x'] }, 'use networkPolicy'],
   [{ extraArgs: ['--web.external-url=http://a'], managedBy }, 'use externalUrl'],
   [{ configSecret: SecretKey.named('mine', 'config.yml'), managedBy }, 'call it alertmanager.yaml'],
 ])('synth refuses what cannot work (%#)', (props, message) => {
