@@ -29,6 +29,8 @@ export class MonitoringProject extends typescript.TypeScriptAppProject {
       packageManager: javascript.NodePackageManager.NPM,
       // ts-jest cannot use TypeScript 7.
       typescriptVersion: '~6.0.0',
+      minNodeVersion: '20.16.0',
+      workflowNodeVersion: '22',
       runner,
       projenrcTsOptions: { runner },
       eslint: false,

@@ -66,6 +66,22 @@ describe.each(Object.keys(SOURCES))('installed from a %s source', (source) => {
 
   if (source !== 'tarball') return;
 
+  test('cdk8s synth loads it as a validation plugin', async () => {
+    const script = `const { ApiObject, App, Chart } = require('cdk8s');
+      const app = new App();
+      const spec = { groups: [{ name: 'web', rules: [{ alert: 'WebDown', expr: 'rate(up)' }] }] };
+      new ApiObject(new Chart(app, 'raw'), 'rule', { apiVersion: 'monitoring.coreos.com/v1', kind: 'PrometheusRule', spec });
+      app.synth();`;
+    const validations = [
+      { package: './node_modules/cdk8s-prometheus', class: 'MonitoringValidation', version: '1.0.0' },
+    ];
+    writeFileSync(join(app, 'raw.cjs'), script);
+    writeFileSync(join(app, 'cdk8s.yaml'), JSON.stringify({ app: 'node raw.cjs', validations }));
+    const { code, stdout, stderr } = await attempt(app, [tool('cdk8s'), 'synth', '--no-check-upgrade']);
+    expect(stdout + stderr).toContain('spec.groups[0].rules[0].expr');
+    expect(code).not.toBe(0);
+  });
+
   test('its types compile in a strict app that has no other types, and refuse a wrong prop', async () => {
     const wrong = `import { PrometheusProps } from 'cdk8s-prometheus';
       // @ts-expect-error

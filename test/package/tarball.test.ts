@@ -33,21 +33,32 @@ test('it holds two other packages, each with its licence', () => {
   for (const path of new Set(packages)) expect(readdirSync(join(folder, path)).join()).toMatch(/licen[cs]e/i);
 });
 
-test.each(['@kubernetes/client-node', '@sinclair/typebox', 're2js'])(
-  'each bundle carries the licence of %s',
-  (name) => {
+const IN_SIDECAR = ['@sinclair/typebox', 'bcryptjs', 're2js', 'yaml'];
+const IN_COMMAND = ['@kubernetes/client-node', '@sinclair/typebox', 'js-yaml', 're2js', 'yaml'];
+
+test.each([
+  ['sidecar.js', IN_SIDECAR],
+  ['sidecar.js.br', IN_SIDECAR],
+  ['cli.js', IN_COMMAND],
+  ['NOTICES.txt', [...IN_SIDECAR, ...IN_COMMAND]],
+])('bundles/%s carries the whole licence of each package in it', (file, packages) => {
+  const words = (text: Buffer) =>
+    text
+      .toString()
+      .replace(/[^A-Za-z]+/g, ' ')
+      .trim();
+  const bytes = read(`bundles/${file}`);
+  const bundle = words(file.endsWith('.br') ? brotliDecompressSync(bytes) : bytes);
+  const licenceOf = (name: string) => {
     const installed = join(ROOT, 'node_modules', name);
-    const file = readdirSync(installed).find((entry) => /^licen[cs]e/i.test(entry))!;
-    const words = (text: string | Buffer) => text.toString().replace(/[^A-Za-z]+/g, ' ');
-    const licence = words(readFileSync(join(installed, file))).trim();
-    const bundles = {
-      sidecar: read('bundles/sidecar.js'),
-      'sidecar in ConfigMaps': brotliDecompressSync(read('bundles/sidecar.js.br')),
-      command: read('bundles/cli.js'),
-      notices: read('bundles/NOTICES.txt'),
-    };
-    expect(Object.entries(bundles).flatMap(([bundle, text]) => (words(text).includes(licence) ? [] : bundle))).toEqual(
-      [],
+    return words(
+      readFileSync(
+        join(
+          installed,
+          readdirSync(installed).find((entry) => /^licen[cs]e/i.test(entry))!,
+        ),
+      ),
     );
-  },
-);
+  };
+  expect(packages.filter((name) => !bundle.includes(licenceOf(name)))).toEqual([]);
+});

@@ -49,10 +49,7 @@ describe.each(Object.entries(REPOS))('a new %s repo', (kind, { flags, objects })
 test("the platform repo's Prometheus can scrape the app repo's monitor", async () => {
   const outputs = [join(folders.platform, 'dist'), join(folders.app, 'dist')];
   const findings = await succeed(folders.app, [
-    'npx',
-    '--no',
-    '--',
-    'cdk8s-prometheus',
+    'node_modules/.bin/cdk8s-prometheus',
     'check',
     ...outputs,
     '--format=json',
