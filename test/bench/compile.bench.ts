@@ -1,7 +1,8 @@
 // Compiles 1,000 and 10,000 monitors, and renders them again as the sidecar does after a change.
 import { compile, compileBase, createContext, defaultScraper, renderConfig } from '../../lib/compiler';
 
-const ROUNDS = 7;
+/** Each size compiles this many in all, so that both pay their share of garbage collection. */
+const TOTAL = 50_000;
 const HIGHEST_RATIO = 12;
 
 /** Each has a regex of its own, so that no cache of verdicts helps. */
@@ -41,14 +42,12 @@ function measure(count: number, round: number) {
   return { compile: compiled.ms, render: rendered.ms, bytes: rendered.result };
 }
 
-const median = (values: number[]) => values.sort((a, b) => a - b)[Math.floor(values.length / 2)];
+const mean = (values: number[]) => values.reduce((sum, value) => sum + value) / values.length;
 
-measure(5000, ROUNDS);
+measure(5000, TOTAL);
 const [small, large] = [1000, 10_000].map((count) => {
-  const rounds = Array.from({ length: ROUNDS }, (_, round) => measure(count, round));
-  const [compileMs, renderMs] = (['compile', 'render'] as const).map((key) =>
-    median(rounds.map((round) => round[key])),
-  );
+  const rounds = Array.from({ length: TOTAL / count }, (_, round) => measure(count, round));
+  const [compileMs, renderMs] = (['compile', 'render'] as const).map((key) => mean(rounds.map((round) => round[key])));
   const size = `${(rounds[0].bytes / 1e6).toFixed(1)} MB`;
   console.log(`${count} monitors: compile ${compileMs.toFixed(0)} ms, render again ${renderMs.toFixed(1)} ms, ${size}`);
   return compileMs;

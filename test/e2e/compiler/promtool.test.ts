@@ -116,7 +116,13 @@ describe.each(['promtool-2', 'promtool'])('%s', (promtool) => {
       [0, 1, 2, 3].map(async (shard) => {
         const config = configOf([object], scraper({ version, shards: 3 }), { shard });
         const { stdout } = await withFiles({ 'prometheus.yml': JSON.stringify(config) }, (folder) =>
-          run(promtool, ['check', 'service-discovery', `${folder}/prometheus.yml`, config.scrape_configs[0].job_name]),
+          run(promtool, [
+            'check',
+            'service-discovery',
+            '--timeout=2s',
+            `${folder}/prometheus.yml`,
+            config.scrape_configs[0].job_name,
+          ]),
         );
         return JSON.parse(stdout).flatMap(({ labels }: any) => labels.instance ?? []);
       }),
