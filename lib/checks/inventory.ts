@@ -3,10 +3,14 @@ import type { Labels } from '../model/selectors';
 import type { CheckedObject } from './input';
 import { LabelIndex, type Labelled } from './label-index';
 import { append, labelsAt, mapAt, text } from './loose';
+import { isOperatorInstance, operatorPodsOf } from './operator-pods';
 import { type PodTemplate, podTemplateOf, WORKLOAD_KINDS } from './pods';
 import { type ServicePort, servicePorts } from './ports';
 
-const WORKLOAD_GROUPS = ['', 'apps', 'batch'];
+const WORKLOAD_GROUPS = ['', 'apps', 'batch', 'argoproj.io'];
+/** Kubernetes' own groups, and common ones whose controllers make no pods and no Services. */
+const INERT_GROUP =
+  /^[a-z]+$|(k8s\.io|monitoring\.coreos\.com|cert-manager\.io|external-secrets\.io|bitnami\.com|istio\.io|route\.openshift\.io)$/;
 
 /** One object of the input. */
 export interface Entry extends Labelled {
@@ -37,6 +41,8 @@ export class Inventory {
   public readonly workloads: LabelIndex<Workload>;
   private readonly byName = new Map<string, Entry[]>();
 
+  private readonly controlled = new Set<string | undefined>();
+
   constructor(objects: readonly CheckedObject[]) {
     this.entries = objects.map(toEntry);
     const services: Service[] = [];
@@ -45,10 +51,14 @@ export class Inventory {
       const { group, kind, name, namespace, manifest } = entry;
       if (WORKLOAD_GROUPS.includes(group) && WORKLOAD_KINDS.includes(kind)) {
         workloads.push({ ...entry, ...podTemplateOf(manifest) });
+      } else if (isOperatorInstance(group, kind)) {
+        workloads.push({ ...entry, ...operatorPodsOf(manifest) });
       } else if (group === '' && kind === 'Service') {
         services.push(Object.assign(entry, { ports: servicePorts(manifest) }));
       } else if (group === '') {
         append(this.byName, `${kind}/${kind === 'Namespace' ? undefined : namespace}/${name}`, entry);
+      } else if (!INERT_GROUP.test(group)) {
+        this.controlled.add(namespace);
       }
     }
     this.services = new LabelIndex(services);
@@ -58,6 +68,11 @@ export class Inventory {
   /** Secrets, accounts and the like. There may be one for each cluster. */
   public named(kind: string, namespace: string | undefined, name: string): readonly Entry[] {
     return this.byName.get(`${kind}/${namespace}/${name}`) ?? [];
+  }
+
+  /** Whether the namespace has a custom resource that may stand for pods and Services, as a database's does. */
+  public hasController(namespace: string | undefined): boolean {
+    return this.controlled.has(namespace) || this.controlled.has(undefined);
   }
 
   /** Unknown where the Namespace is not in the input. */

@@ -5,6 +5,7 @@ import type { Scraper } from '../model/scraper';
 import type { Fragments } from './fragments';
 import type { KnownScraper } from './input';
 import type { Entry, Inventory } from './inventory';
+import { monitoredObjects } from './monitored';
 import { operatorProblems } from './operator-limits';
 import { Overlaps } from './overlaps';
 import { discoveryProblems, readingProblems } from './permissions';
@@ -20,6 +21,9 @@ export class MonitorChecks {
   private knownRbac?: Rbac;
   private readonly overlaps = new Overlaps();
   private readonly anyScraper: Scraper;
+  private monitored?: Set<number>;
+  private readonly isMonitored = ({ index }: Entry): boolean =>
+    (this.monitored ??= monitoredObjects(this.inventory, this.anyScraper)).has(index);
 
   constructor(
     private readonly inventory: Inventory,
@@ -80,7 +84,7 @@ export class MonitorChecks {
     if (entry.kind === 'PrometheusRule') return this.overlaps.ruleGroups(entry, scrapers);
     const follow = { ServiceMonitor: followServices, PodMonitor: followPods }[entry.kind];
     const confined = scrapers.every(({ scraper }) => scraper.spec.ignoreNamespaceSelectors) ? scrapers[0] : undefined;
-    const search = follow && searchOf(entry, confined?.scraper ?? this.anyScraper);
+    const search = follow && searchOf(entry, confined?.scraper ?? this.anyScraper, this.isMonitored);
     if (!follow || !search) return [];
     const { problems, scrapes } = follow(search, this.inventory);
     return [...problems, ...this.overlaps.targets(entry, scrapers, scrapes)];

@@ -5,15 +5,17 @@ import { type Filters, filtersOf, POD_NAME } from './filters';
 import { error, warning } from './input';
 import { type Inventory, titleOf, type Workload } from './inventory';
 import { maps } from './loose';
+import { nothingMatches } from './misses';
 import { describePorts, hasPort, portValue } from './ports';
-import { emptiedSelector, looksLikeNumber, nothingMatches, type Outcome, type Search } from './targets';
+import { emptiedSelector, looksLikeNumber, type Outcome, type Search } from './targets';
 
 /** Labels that Kubernetes puts on pods, and that no template shows. */
 const LATE_LABEL =
-  /^(pod-template-(hash|generation)|controller-(revision-hash|uid)|job-name|(statefulset|apps|batch|topology)\.kubernetes\.io\/.*)$/;
+  /^(pod-template-(hash|generation)|controller-(revision-hash|uid)|job-name|operator\.prometheus\.io\/shard|(statefulset|apps|batch|topology)\.kubernetes\.io\/.*)$/;
 
 /** Follows each endpoint of a PodMonitor to the workloads of the input. */
-export function followPods(search: Search, { workloads }: Inventory): Outcome {
+export function followPods(search: Search, inventory: Inventory): Outcome {
+  const { workloads } = inventory;
   const { monitor, where, selector } = search;
   const endpoints = maps(monitor.spec.podMetricsEndpoints);
   const filters = endpoints.map((endpoint) => filtersOf(endpoint, POD_NAME));
@@ -34,14 +36,12 @@ export function followPods(search: Search, { workloads }: Inventory): Outcome {
     }
   });
   if (!matched && endpoints.length > 0 && !usesLateLabel(selector) && filters.every(({ name }) => !name)) {
-    outcome.problems.push(
-      ...nothingMatches(search, 'pod', workloads.select(undefined, selector), workloads.select(where, {})),
-    );
+    outcome.problems.push(...nothingMatches(search, 'pod', workloads, inventory));
   }
   return outcome;
 }
 
-function usesLateLabel({ matchLabels = {}, matchExpressions = [] }: LabelSelector): boolean {
+export function usesLateLabel({ matchLabels = {}, matchExpressions = [] }: LabelSelector): boolean {
   return [...Object.keys(matchLabels), ...matchExpressions.map(({ key }) => key)].some((key) => LATE_LABEL.test(key));
 }
 

@@ -3,7 +3,16 @@ import type { Labels } from '../model/selectors';
 import { labelsAt, mapAt, maps, number, text } from './loose';
 import type { Port } from './ports';
 
-export const WORKLOAD_KINDS = ['Deployment', 'StatefulSet', 'DaemonSet', 'ReplicaSet', 'Job', 'CronJob', 'Pod'];
+export const WORKLOAD_KINDS = [
+  'Deployment',
+  'StatefulSet',
+  'DaemonSet',
+  'ReplicaSet',
+  'Job',
+  'CronJob',
+  'Rollout',
+  'Pod',
+];
 
 /** The pods of one workload. */
 export interface PodTemplate {

@@ -1,12 +1,14 @@
 import type { Problem } from '../model/diagnostic';
 import type { JsonObject } from '../model/json';
+import { formatSelector, isEmptySelector } from '../model/selectors';
 import { type Filters, filtersOf, SERVICE_NAME } from './filters';
 import { error, warning } from './input';
 import { type Inventory, type Service, titleOf } from './inventory';
-import { listed, maps, text } from './loose';
-import { undeclaredPort } from './pod-targets';
+import { labelsAt, listed, maps, text } from './loose';
+import { isNearMiss, nothingMatches } from './misses';
+import { undeclaredPort, usesLateLabel } from './pod-targets';
 import { describePorts, hasPort, portValue } from './ports';
-import { emptiedSelector, looksLikeNumber, nothingMatches, type Outcome, type Scrape, type Search } from './targets';
+import { emptiedSelector, looksLikeNumber, type Outcome, type Scrape, type Search } from './targets';
 
 /** Follows each endpoint of a ServiceMonitor to the Services and pods of the input. */
 export function followServices(search: Search, inventory: Inventory): Outcome {
@@ -19,7 +21,10 @@ export function followServices(search: Search, inventory: Inventory): Outcome {
     const services = inventory.services.select(search.where, search.selector, filters[index].name);
     matched ||= services.length > 0;
     outcome.problems.push(...portProblems(endpoint, path, services, inventory));
+    if (index === 0) outcome.problems.push(...withoutPods(services, inventory));
     if (filters[index].opaque) return;
+    if (!search.monitor.source.problems?.length)
+      outcome.problems.push(...everyPort(endpoint, path, filters[index], services));
     for (const service of services)
       outcome.scrapes.push(...scrapesOf(endpoint, path, filters[index], service, inventory));
   });
@@ -29,15 +34,36 @@ export function followServices(search: Search, inventory: Inventory): Outcome {
   return outcome;
 }
 
-function noService(search: Search, { services, workloads }: Inventory): Problem[] {
+function noService(search: Search, inventory: Inventory): Problem[] {
+  const { services, workloads } = inventory;
   const { where, selector } = search;
-  const problems = nothingMatches(search, 'Service', services.select(undefined, selector), services.select(where, {}));
+  const problems = nothingMatches(search, 'Service', services, inventory);
   const [workload] = Object.keys(selector.matchLabels ?? {}).length > 0 ? workloads.select(where, selector) : [];
   if (!workload) return problems;
   const message =
     `it matches the pods of ${titleOf(workload)}, but a ServiceMonitor selects by the labels of Services; ` +
     'give a Service these labels, or use a PodMonitor';
   return [{ ...(problems[0] ?? warning('selector-matches-nothing', 'spec.selector', '')), message }];
+}
+
+/** The pods may be made elsewhere, so this speaks only where the input has others in that namespace. */
+function withoutPods(services: readonly Service[], inventory: Inventory): Problem[] {
+  const [service] = services;
+  if (services.length !== 1 || service.source.ours || inventory.workloadsBehind(service).length > 0) return [];
+  const selector = { matchLabels: labelsAt(service.spec, 'selector') };
+  if (isEmptySelector(selector) || usesLateLabel(selector) || inventory.hasController(service.namespace)) return [];
+  const neighbours = inventory.workloads.select(service.namespace ? [service.namespace] : [], {});
+  const meant = neighbours.find(({ labels }) => isNearMiss(selector, labels));
+  if (!meant) return [];
+  const message = `${titleOf(service)} selects ${formatSelector(selector)}, which no pod has; did it mean ${titleOf(meant)}?`;
+  return [warning('selector-matches-nothing', 'spec.selector', message)];
+}
+
+function everyPort(endpoint: JsonObject, path: string, { port }: Filters, services: readonly Service[]): Problem[] {
+  const crowded = services.find(({ ports }) => ports.length > 1);
+  if (!crowded || endpoint.port || endpoint.targetPort || port) return [];
+  const message = `no port is chosen, so every port is scraped; give port; ${titleOf(crowded)} has ${describePorts(crowded.ports)}`;
+  return [warning('scrapes-every-port', path, message)];
 }
 
 function portProblems(

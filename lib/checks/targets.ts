@@ -4,18 +4,20 @@ import type { JsonObject } from '../model/json';
 import { clean } from '../model/schema/clean';
 import { labelSelector, namespaceSelector } from '../model/schema/references';
 import type { Scraper } from '../model/scraper';
-import { formatSelector, type Labels, type LabelSelector, selectorProblems } from '../model/selectors';
+import { type LabelSelector, selectorProblems } from '../model/selectors';
 import type { Filters } from './filters';
-import { error, warning } from './input';
+import { warning } from './input';
 import type { Entry } from './inventory';
 import type { Where } from './label-index';
-import { listed, mapAt } from './loose';
+import { mapAt } from './loose';
 
 /** What a ServiceMonitor or PodMonitor looks for, and where. */
 export interface Search {
   readonly monitor: Entry;
   readonly selector: LabelSelector;
   readonly where: Where;
+  /** Whether some monitor reaches this Service or workload. */
+  readonly isMonitored: (entry: Entry) => boolean;
 }
 
 /** One port of one Service or workload that an endpoint scrapes. */
@@ -34,56 +36,18 @@ export interface Outcome {
 }
 
 /** None where a selector is malformed, which the compiler reports. */
-export function searchOf(monitor: Entry, scraper: Scraper): Search | undefined {
+export function searchOf(monitor: Entry, scraper: Scraper, isMonitored: Search['isMonitored']): Search | undefined {
   const selector = clean(labelSelector, monitor.spec.selector);
   const namespaces = clean(namespaceSelector, monitor.spec.namespaceSelector ?? {}).value;
   if (!selector.value || !namespaces) return undefined;
   if (selector.problems.length > 0 || selectorProblems(selector.value, '').length > 0) return undefined;
   const wanted = wantedNamespaces(scraper, monitor.namespace ?? '', namespaces);
-  return { monitor, selector: selector.value, where: wanted === 'all' ? undefined : wanted.filter(Boolean) };
-}
-
-/**
- * The verdict on a selector that matches nothing in the input. What it is after may be in another repo, so this is
- * quiet where the input has nothing of the kind there, and an error only in the monitor's own namespace.
- *
- * @param elsewhere what it would match in other namespaces
- * @param neighbours everything of the kind where it looks
- */
-export function nothingMatches(
-  { monitor, selector, where }: Search,
-  noun: string,
-  elsewhere: readonly Entry[],
-  neighbours: readonly Entry[],
-): Problem[] {
-  const miss = `${formatSelector(selector) || 'it'} matches no ${noun} in ${where ? where.join(', ') || 'its namespace' : 'any namespace'}`;
-  const ownNamespace = where?.every((namespace) => namespace === monitor.namespace);
-  const report = (certain: boolean | undefined, hint: string): Problem[] => {
-    const message = `${miss}; ${hint}; if another repo makes the ${noun}, suppress this`;
-    return [(certain ? error : warning)('selector-matches-nothing', 'spec.selector', message)];
+  return {
+    monitor,
+    isMonitored,
+    selector: selector.value,
+    where: wanted === 'all' ? undefined : wanted.filter(Boolean),
   };
-  if (elsewhere.length > 0) {
-    const namespaces = listed([...new Set(elsewhere.map(({ namespace }) => namespace))], String);
-    return report(
-      ownNamespace && monitor.namespace !== undefined,
-      `it would in ${namespaces}, so look there or move the monitor`,
-    );
-  }
-  const candidates = neighbours.filter(({ source }) => !source.ours);
-  if (candidates.length === 0 || !where) return [];
-  const show = ({ name, labels }: Entry): string => `${name} (${telling(labels, selector) || 'no labels'})`;
-  return report(ownNamespace, `select by the labels of ${listed(candidates, show)}`);
-}
-
-const MOST_LABELS_SHOWN = 3;
-
-/** A chart puts many labels on each object. Those that the selector asks about say the most. */
-function telling(labels: Labels, { matchLabels = {} }: LabelSelector): string {
-  const all = Object.entries(labels);
-  const asked = all.filter(([key]) => Object.hasOwn(matchLabels, key));
-  return formatSelector({
-    matchLabels: Object.fromEntries(asked.length > 0 ? asked : all.slice(0, MOST_LABELS_SHOWN)),
-  });
 }
 
 /** An imported class drops `undefined` values before anything can see them. What remains is the empty map. */

@@ -3,12 +3,13 @@ import type { k8s } from 'cdk8s-plus-28';
 import type { IConstruct } from 'constructs';
 import type { Port } from '../checks/ports';
 import { refuse } from '../core/errors';
-import type { Namespaces } from '../core/namespaces';
+import { Namespaces } from '../core/namespaces';
 import { nonEmpty } from '../core/objects';
 import { findObject } from '../core/reading';
 import { Relabel } from '../core/relabel';
 import type { JobOptions, MetricsOptions } from './options';
 import type { PropProblems } from './prop-problems';
+import { requireMadeBy, requireRequestShape, requireStruct } from './shapes';
 import { defined, durationField, type Fields, JOB_KEYS, type Keys, requestFields } from './wire';
 
 /** What ServiceMonitor and PodMonitor have in common. */
@@ -83,10 +84,16 @@ export function refuseContradictions(
   if (options.jobName !== undefined && options.jobLabel !== undefined) {
     refuse(monitor, 'jobLabel', 'jobName is given too; give only one of them');
   }
+  requireMadeBy(monitor, 'targetNamespaces', options.targetNamespaces, Namespaces, '_attributes');
   const { names, excludedNames, labels } = options.targetNamespaces?._attributes ?? {};
   if (excludedNames || labels || names?.length === 0) {
     refuse(monitor, 'targetNamespaces', 'a monitor can only name its namespaces; use all(), or named() with a name');
   }
+}
+
+export function requireEndpointShape(monitor: IConstruct, field: string, endpoint: MetricsOptions): void {
+  requireStruct(monitor, field, endpoint, "{ port: 'metrics' }");
+  requireRequestShape(monitor, `${field}.`, endpoint);
 }
 
 export function selectingFields(

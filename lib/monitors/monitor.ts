@@ -11,12 +11,13 @@ import type { Problem } from '../model/diagnostic';
 import { emitGrants } from './grants';
 import type { MonitorOptions } from './options';
 import { PropProblems } from './prop-problems';
+import { listOf, requireStruct } from './shapes';
 import { defined, type Fields } from './wire';
 
 /** The props that stand for these fields of a manifest. */
 const PROP_NAMES: readonly (readonly [RegExp, string])[] = [
   [/^metadata\./, ''],
-  [/^spec\./, ''],
+  [/^spec(\.|$)/, ''],
   [/\btlsConfig\b/, 'tls'],
   [/\b(basicAuth|authorization|oauth2|bearerTokenFile)\b/, 'auth'],
 ];
@@ -50,6 +51,7 @@ export abstract class Monitor extends Construct implements IMonitor {
     defaultNamespace?: string,
   ) {
     super(scope, id);
+    requireStruct(this, 'props', options, '{ scrapedBy: [prometheus] }');
     const { labels, annotations, namespace = defaultNamespace } = options;
     this.name = options.name ?? toDnsName(id);
     this.apiObject = new MonitorObject(this, 'Resource', {
@@ -62,8 +64,7 @@ export abstract class Monitor extends Construct implements IMonitor {
     this.node.defaultChild = this.apiObject;
     this.namespace = this.apiObject.metadata.namespace;
     this.requiredLabels = new Map(Object.entries(labels ?? {}));
-    if (!Array.isArray(options.scrapedBy ?? [])) refuse(this, 'scrapedBy', 'got no list; write [prometheus]');
-    for (const scraper of options.scrapedBy ?? []) this.addScraper(scraper);
+    for (const scraper of listOf(this, 'scrapedBy', options.scrapedBy)) this.addScraper(scraper);
     enableChecks(this);
     registerMonitor(this, () => this.intent());
   }
@@ -126,7 +127,8 @@ export abstract class Monitor extends Construct implements IMonitor {
       declaredFor: [...this.scrapers],
       embeddedIn: [...this.embedders],
       problems: () => [...this.renderProblems, ...this.grantProblems],
-      propOf: (path) => this._propOf(path),
+      // The construct's own problems name props already.
+      propOf: (path) => (/^(spec|metadata)\b./.test(path) || path === 'spec' ? this._propOf(path) : path),
     };
   }
 }

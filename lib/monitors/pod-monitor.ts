@@ -12,6 +12,7 @@ import {
   endpointFields,
   obviousPort,
   refuseContradictions,
+  requireEndpointShape,
   SELECTING_KEYS,
   selectingFields,
   type SelectingOptions,
@@ -22,6 +23,7 @@ import { namedJobMatcher, refuseRelabeledJob } from './job-matcher';
 import { Monitor } from './monitor';
 import type { MetricsOptions } from './options';
 import type { PropProblems } from './prop-problems';
+import { listOf } from './shapes';
 import { type Fields, type Keys, METRICS_KEYS } from './wire';
 
 /** One port and path of a pod. Its container must declare the port. Give `port` or `portNumber`. */
@@ -41,7 +43,7 @@ export interface PodEndpoint extends MetricsOptions {
 /** Give `workload` or `selector`. */
 export interface PodMonitorProps extends SelectingOptions {
   /**
-   * A Deployment, StatefulSet, DaemonSet, Job, CronJob or Pod: one of cdk8s-plus, a raw object, or an `Include` that
+   * A Deployment, StatefulSet, DaemonSet, Job, CronJob, Argo Rollout or Pod: one of cdk8s-plus, a raw object, or an `Include` that
    * holds one.
    * @default - the pods that `selector` matches
    */
@@ -64,18 +66,20 @@ export class PodMonitor extends Monitor {
   private rendered: Fields[] = [];
 
   constructor(scope: Construct, id: string, props: PodMonitorProps) {
-    const workload = subjectOf(scope, id, 'workload', props.workload, WORKLOAD_KINDS);
+    const workload = subjectOf(scope, id, 'workload', props?.workload, WORKLOAD_KINDS);
     super(scope, id, 'PodMonitor', props, workload?.metadata.namespace);
     this.props = props;
     this.workload = workload;
     refuseContradictions(this, 'workload', workload, props);
-    for (const endpoint of props.endpoints ?? []) this.addEndpoint(endpoint);
+    for (const endpoint of listOf(this, 'endpoints', props.endpoints)) this.addEndpoint(endpoint);
   }
 
   /** Scrapes one more port or path. */
   public addEndpoint(endpoint: PodEndpoint): void {
+    const field = `endpoints[${this.endpoints.length}]`;
+    requireEndpointShape(this, field, endpoint);
     if (endpoint.port !== undefined && endpoint.portNumber !== undefined) {
-      refuse(this, `endpoints[${this.endpoints.length}]`, 'port and portNumber are given; give only one of them');
+      refuse(this, field, 'port and portNumber are given; give only one of them');
     }
     this.endpoints.push(endpoint);
   }
@@ -103,7 +107,7 @@ export class PodMonitor extends Monitor {
     this.rendered = (nonEmpty(this.endpoints) ?? [{}]).map((endpoint, index) => {
       const path = `endpoints[${index}]`;
       problems.checkKeys(path, endpoint, ENDPOINT_KEYS);
-      problems.checkCredentials(path, endpoint, this.namespace);
+      problems.checkRequest(path, endpoint, this.namespace);
       const fields = this.choosePort(endpoint, pods, `${path}.port`, problems);
       return endpointFields(endpoint, { fields, filters }, props.jobName);
     });

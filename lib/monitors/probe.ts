@@ -7,6 +7,7 @@ import { Monitor } from './monitor';
 import type { JobOptions, ScrapeOptions } from './options';
 import type { IProber } from './prober';
 import type { PropProblems } from './prop-problems';
+import { requireRequestShape } from './shapes';
 import { durationField, type Fields, JOB_KEYS, type Keys, requestFields, SCRAPE_KEYS } from './wire';
 
 /** Give `targets` or `ingressSelector`. `auth` and `tls` are for the connection to the prober. */
@@ -52,6 +53,7 @@ export class Probe extends Monitor {
   constructor(scope: Construct, id: string, props: ProbeProps) {
     super(scope, id, 'Probe', props);
     this.props = props;
+    requireRequestShape(this, '', props);
     const { prober, targets, ingressSelector, staticLabels } = props;
     if (typeof prober?.address !== 'string') {
       refuse(this, 'prober', `got ${prober}; give a BlackboxExporter, or Prober.fromAddress('host:9115')`);
@@ -73,7 +75,7 @@ export class Probe extends Monitor {
     problems.checkKeys('', props, KEYS);
     problems.checkLabels('staticLabels', props.staticLabels);
     problems.checkLabels('ingressSelector.matchLabels', ingressSelector?.matchLabels);
-    problems.checkCredentials('', props, this.namespace);
+    problems.checkRequest('', props, this.namespace);
     if (prober.moduleNames && !prober.moduleNames.includes(module)) {
       problems.error(
         'unknown-module',

@@ -4,7 +4,8 @@ import { refuse } from '../core/errors';
 import { Monitor } from './monitor';
 import type { MonitorOptions } from './options';
 import type { PropProblems } from './prop-problems';
-import { Rule } from './rule';
+import type { Rule } from './rule';
+import { listOf } from './shapes';
 import { durationField, type Fields, type Keys, MONITOR_KEYS } from './wire';
 
 /** Rules that are evaluated in order, so that one can use what an earlier one records. */
@@ -56,8 +57,9 @@ export class PrometheusRule extends Monitor {
   constructor(scope: Construct, id: string, props: PrometheusRuleProps = {}) {
     super(scope, id, 'PrometheusRule', props);
     this.props = props;
-    this.rules = [...(props.rules ?? [])];
-    this.groups = [...(props.groups ?? [])];
+    this.rules = [...listOf(this, 'rules', props.rules)];
+    this.groups = [...listOf(this, 'groups', props.groups)];
+    listOf(this, 'rawGroups', props.rawGroups);
   }
 
   /** Adds a rule to the group that has the object's name. */
@@ -75,7 +77,11 @@ export class PrometheusRule extends Monitor {
     problems.checkKeys('', this.props, KEYS);
     const groups = this.groups.map((group, index) => {
       problems.checkKeys(`groups[${index}]`, group, GROUP_KEYS);
-      const rules = this.render(group.rules ?? [], `groups[${index}].rules`, problems);
+      const rules = this.render(
+        listOf(this, `groups[${index}].rules`, group.rules),
+        `groups[${index}].rules`,
+        problems,
+      );
       return { name: group.name, interval: durationField(group.interval), limit: group.limit, rules };
     });
     const own = this.rules.length > 0 ? [{ name: this.name, rules: this.render(this.rules, 'rules', problems) }] : [];
@@ -97,7 +103,7 @@ export class PrometheusRule extends Monitor {
 
   private render(rules: readonly Rule[], path: string, problems: PropProblems): Fields[] {
     return rules.map((rule, index) => {
-      if (rule instanceof Rule) return rule._toWire(`${path}[${index}]`, problems);
+      if (typeof rule?._toWire === 'function') return rule._toWire(`${path}[${index}]`, problems);
       return refuse(this, `${path}[${index}]`, 'got a plain value; use Rule.alert or Rule.record, or rawGroups');
     });
   }

@@ -3,7 +3,23 @@ import { apiObjectOf } from '../core/reading';
 import type { Problem } from '../model/diagnostic';
 import { childPath } from '../model/json';
 import { nearestName } from '../model/suggest';
-import type { ScrapeOptions } from './options';
+import type { MetricsOptions } from './options';
+
+/** What to write for a field of the operator's objects that has another name here. */
+const TRANSLATIONS = new Map(
+  Object.entries({
+    'tls, such as Tls.systemCa()': ['scheme', 'tlsConfig'],
+    'auth, such as Auth.basic(...)': ['basicAuth', 'authorization', 'bearerTokenSecret', 'bearerTokenFile', 'oauth2'],
+    'name, namespace, labels and annotations': ['metadata'],
+    'the props themselves, with no spec around them': ['spec'],
+    duration: ['for'],
+    endpoints: ['podMetricsEndpoints'],
+    interval: ['scrapeInterval'],
+    path: ['metricsPath'],
+    targetNamespaces: ['namespaceSelector'],
+    discoveryRole: ['serviceDiscoveryRole'],
+  }).flatMap(([prop, fields]) => fields.map((field) => [field, prop])),
+);
 
 /** Collects the mistakes in props that would leave no trace in the manifest. */
 export class PropProblems {
@@ -19,7 +35,11 @@ export class PropProblems {
       if (key in keys || value === undefined) continue;
       const known = Object.keys(keys);
       const nearest = nearestName(key, known);
-      const remedy = nearest ? `did you mean "${nearest}"?` : `use one of ${known.sort().join(', ')}, or a JSON patch`;
+      const translation = TRANSLATIONS.get(key);
+      const offer = translation && (translation.includes(' ') || translation in keys) ? translation : undefined;
+      const remedy = nearest
+        ? `did you mean "${nearest}"?`
+        : `use ${offer ?? `one of ${known.sort().join(', ')}, or a JSON patch`}`;
       this.error('unknown-field', childPath(path, key), `there is no such prop; ${remedy}`);
     }
   }
@@ -33,14 +53,38 @@ export class PropProblems {
     }
   }
 
-  /** A manifest holds only a Secret's name, which is looked up in the monitor's namespace. */
-  public checkCredentials(path: string, { auth, tls }: ScrapeOptions, namespace: string | undefined): void {
+  /** @param takesFiles only a ServiceMonitor has fields for files */
+  public checkRequest(path: string, options: MetricsOptions, namespace: string | undefined, takesFiles = false): void {
+    const { auth, tls } = options;
     const prefix = path ? `${path}.` : '';
+    if (typeof options.path === 'string' && options.path.includes('?')) {
+      this.error(
+        'invalid-value',
+        `${prefix}path`,
+        `the "?" in "${options.path}" would be escaped; move the query to params`,
+      );
+    }
+    if (!takesFiles && auth?._toWire().bearerTokenFile) {
+      this.error(
+        'unsupported-field',
+        `${prefix}auth`,
+        "only a ServiceMonitor can send Prometheus's token; use Auth.bearer",
+      );
+    }
+    if (!takesFiles && tls?._toWire().caFile) {
+      const remedy = "use Tls.configMapCa(ConfigMapKey.named('kube-root-ca.crt', 'ca.crt'))";
+      this.error(
+        'unsupported-field',
+        `${prefix}tls`,
+        `only a ServiceMonitor can read the cluster's CA file; ${remedy}`,
+      );
+    }
     this.checkSources(`${prefix}auth`, 'Secret', auth?._secrets, namespace);
     this.checkSources(`${prefix}tls`, 'Secret', tls?._secrets, namespace);
     this.checkSources(`${prefix}tls`, 'ConfigMap', tls?._configMaps, namespace);
   }
 
+  /** A manifest holds only a Secret's name, which is looked up in the monitor's namespace. */
   private checkSources(
     path: string,
     kind: string,

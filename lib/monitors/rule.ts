@@ -1,4 +1,5 @@
 import type { Duration } from 'cdk8s';
+import { isJsonObject, showValue } from '../model/json';
 import type { PropProblems } from './prop-problems';
 import { durationField, type Fields, type Keys } from './wire';
 
@@ -80,7 +81,9 @@ export class Rule {
     private readonly type: string,
     private readonly name: string,
     private readonly options: AlertOptions,
-  ) {}
+  ) {
+    if (!isJsonObject(options)) throw new Error(`Rule.${type}: ${name}: got ${showValue(options)}; give { expr: ... }`);
+  }
 
   /** @internal */
   public _toWire(path: string, problems: PropProblems): Fields {

@@ -5,6 +5,7 @@ import { namedJobMatcher, refuseRelabeledJob } from './job-matcher';
 import { Monitor } from './monitor';
 import type { JobOptions, MetricsOptions } from './options';
 import type { PropProblems } from './prop-problems';
+import { listOf, requireMadeBy, requireRequestShape } from './shapes';
 import { durationField, type Fields, JOB_KEYS, type Keys, METRICS_KEYS, requestFields } from './wire';
 
 /** A source of targets outside Kubernetes. A JSON patch adds any of Prometheus's others. */
@@ -74,6 +75,10 @@ export class ScrapeConfig extends Monitor {
   constructor(scope: Construct, id: string, props: ScrapeConfigProps) {
     super(scope, id, 'ScrapeConfig', props);
     this.props = props;
+    requireRequestShape(this, '', props);
+    listOf(this, 'discovery', props.discovery).forEach((source, index) =>
+      requireMadeBy(this, `discovery[${index}]`, source ?? null, Discovery, '_config'),
+    );
     if (props.staticLabels && !props.targets)
       refuse(this, 'staticLabels', 'they are for targets; use Relabel.constant');
   }
@@ -90,7 +95,7 @@ export class ScrapeConfig extends Monitor {
     const { jobName, sampleLimit, targetLimit, params, honorLabels, honorTimestamps, targets } = props;
     problems.checkKeys('', props, KEYS);
     problems.checkLabels('staticLabels', props.staticLabels);
-    problems.checkCredentials('', props, this.namespace);
+    problems.checkRequest('', props, this.namespace);
     const discoveries: Record<string, Fields[]> = {};
     for (const { _field, _config } of props.discovery ?? []) (discoveries[_field] ??= []).push(_config);
     return {

@@ -13,6 +13,7 @@ import {
   obviousPort,
   type PortChoice,
   refuseContradictions,
+  requireEndpointShape,
   SELECTING_KEYS,
   selectingFields,
   type SelectingOptions,
@@ -23,6 +24,7 @@ import { equalsMatcher, refuseRelabeledJob, setsLabel } from './job-matcher';
 import { Monitor } from './monitor';
 import type { MetricsOptions } from './options';
 import type { PropProblems } from './prop-problems';
+import { listOf } from './shapes';
 import { defined, type Fields, type Keys, METRICS_KEYS } from './wire';
 
 /** One port and path of a Service. Give at most one of `port`, `portNumber` and `targetPort`. */
@@ -85,17 +87,18 @@ export class ServiceMonitor extends Monitor {
   private rendered: Fields[] = [];
 
   constructor(scope: Construct, id: string, props: ServiceMonitorProps) {
-    const service = subjectOf(scope, id, 'service', props.service, ['Service']);
+    const service = subjectOf(scope, id, 'service', props?.service, ['Service']);
     super(scope, id, 'ServiceMonitor', props, service?.metadata.namespace);
     this.props = props;
     this.service = service;
     refuseContradictions(this, 'service', service, props);
-    for (const endpoint of props.endpoints ?? []) this.addEndpoint(endpoint);
+    for (const endpoint of listOf(this, 'endpoints', props.endpoints)) this.addEndpoint(endpoint);
   }
 
   /** Scrapes one more port or path. */
   public addEndpoint(endpoint: ServiceEndpoint): void {
     const field = `endpoints[${this.endpoints.length}]`;
+    requireEndpointShape(this, field, endpoint);
     const given = (['port', 'portNumber', 'targetPort'] as const).filter((key) => endpoint[key] !== undefined);
     if (given.length > 1) refuse(this, field, `${given.join(' and ')} are given; give only one of them`);
     if (!this.service && endpoint.portNumber !== undefined) {
@@ -130,7 +133,7 @@ export class ServiceMonitor extends Monitor {
     this.rendered = (nonEmpty(this.endpoints) ?? [{}]).map((endpoint, index) => {
       const path = `endpoints[${index}]`;
       problems.checkKeys(path, endpoint, ENDPOINT_KEYS);
-      problems.checkCredentials(path, endpoint, this.namespace);
+      problems.checkRequest(path, endpoint, this.namespace, true);
       const { fields, filters } = this.choosePort(endpoint, service && servicePorts(service), path, problems);
       return endpointFields(endpoint, { fields, filters: [...byName, ...filters] }, props.jobName);
     });

@@ -130,6 +130,32 @@ test.each<[string, unknown[], string[]]>([
     [object('v1', 'Secret', 's'), monitor({ bearerTokenSecret: { name: 's', key: 'k' } })],
     [],
   ],
+  [
+    'no match, beside a Service that nothing monitors',
+    [web, monitor({}, { selector: { matchLabels: { app: 'postgres' } } })],
+    ['error selector-matches-nothing'],
+  ],
+  [
+    'the same, where a controller may make the Service',
+    [
+      web,
+      object('postgresql.cnpg.io/v1', 'Cluster', 'db'),
+      monitor({}, { selector: { matchLabels: { app: 'postgres' } } }),
+    ],
+    ['warning selector-matches-nothing'],
+  ],
+  [
+    "the operator's own pods",
+    [
+      object('v1', 'Pod', 'other'),
+      prometheus({ podMonitorSelector: {} }),
+      monitoring('PodMonitor', {
+        selector: { matchLabels: { prometheus: 'main' } },
+        podMetricsEndpoints: [{ port: 'web' }],
+      }),
+    ],
+    [],
+  ],
   ['a misspelt kind', [{ ...monitor(), kind: 'Servicemonitor' }], ['error invalid-value']],
   ['a field that may be newer', [monitor({ quantumMode: true })], ['warning unknown-field']],
   ['a field at the wrong level', [monitor({}, { interval: '1m' })], ['error unknown-field']],

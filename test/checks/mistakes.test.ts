@@ -38,6 +38,30 @@ type Mistake = [string, string, string, (chart: Chart, wrong: boolean) => unknow
 
 const ERRORS: Mistake[] = [
   [
+    "a field under the operator's name",
+    'unknown-field',
+    'shop/metrics: endpoints[0].basicAuth: there is no such prop; use auth, such as',
+    (chart, wrong) => monitor(chart, { [wrong ? 'basicAuth' : 'auth']: basicAuth(secret(chart)) }),
+  ],
+  [
+    'a query in the path',
+    'invalid-value',
+    'shop/metrics: endpoints[0].path: the "?"',
+    (chart, wrong) => monitor(chart, wrong ? { path: '/metrics?a=b' } : { params: { a: ['b'] } }),
+  ],
+  [
+    'a slip in a selector, beside a healthy monitor',
+    'selector-matches-nothing',
+    'shop/more: selector: app=wbe matches no Service',
+    (chart, wrong) => {
+      monitor(chart, {});
+      new ServiceMonitor(chart, 'more', {
+        selector: { matchLabels: { app: wrong ? 'wbe' : 'made-elsewhere' } },
+        endpoints: [{ port: 'http' }],
+      });
+    },
+  ],
+  [
     'a wrong port name',
     'unknown-port',
     'shop/metrics: endpoints[0].port: Service shop/web has no port "metric"; it has http (8080), metrics (9102)',
@@ -411,6 +435,25 @@ const ERRORS: Mistake[] = [
 ];
 
 const WARNINGS: Mistake[] = [
+  [
+    'a ServiceMonitor for every port',
+    'scrapes-every-port',
+    'shop/metrics: endpoints[0]: no port is chosen',
+    (chart, wrong) =>
+      monitor(chart, wrong ? { port: undefined } : {}, {
+        service: undefined,
+        selector: { matchLabels: { app: 'web' } },
+      }),
+  ],
+  [
+    "a slip in the Service's own selector",
+    'selector-matches-nothing',
+    'shop/metrics: service: Service shop/web selects app=wbe, which no pod has; did it mean Deployment shop/web?',
+    (chart, wrong) => {
+      deployment(chart);
+      new ServiceMonitor(chart, 'metrics', { service: service(chart, { selector: { app: wrong ? 'wbe' : 'web' } }) });
+    },
+  ],
   [
     "a timeout that may be above another repo's interval",
     'timeout-above-default',

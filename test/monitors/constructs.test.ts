@@ -1,4 +1,4 @@
-import { type Chart, Duration } from 'cdk8s';
+import { type App, type Chart, Duration } from 'cdk8s';
 import {
   Auth,
   Discovery,
@@ -139,6 +139,22 @@ test('a PrometheusRule, with later additions', () => {
   ]);
 });
 
+test("only a ServiceMonitor can use Prometheus's own token", () => {
+  const chart = shop();
+  new PodMonitor(chart, 'm', { workload: deployment(chart), endpoints: [{ auth: Auth.serviceAccountToken() }] });
+  expect(findings(chart)[0]).toMatchObject({
+    severity: 'error',
+    code: 'unsupported-field',
+    field: 'endpoints[0].auth',
+  });
+});
+
+test('a string that YAML would misread is checked as text, and written in quotes', () => {
+  const chart = shop();
+  new ScrapeConfig(chart, 'm', { targets: ['a.test:1'], staticLabels: { mode: '0o755' } });
+  expect((chart.node.root as App).synthYaml()).toContain('mode: "0o755"');
+});
+
 test('a finding in a rule names the prop that it came from', () => {
   const chart = shop();
   const bad = Rule.record('bad', { expr: '(' });
@@ -201,6 +217,20 @@ test.each<[string, (chart: Chart) => unknown]>([
   [
     'jobMatcher: a relabeling sets "job"',
     (chart) => new ScrapeConfig(chart, 'm', { relabelings: [Relabel.constant('job', 'a')] }).jobMatcher,
+  ],
+  ['props: got undefined', (chart) => new ServiceMonitor(chart, 'm', undefined as any)],
+  ['endpoints: got a map; give a list', (chart) => new PodMonitor(chart, 'm', { selector: {}, endpoints: {} as any })],
+  [
+    'endpoints[0]: got "metrics"; give props',
+    (chart) => new PodMonitor(chart, 'm', { selector: {}, endpoints: ['metrics' as any] }),
+  ],
+  [
+    'relabelings[0]: got a map; make it with a static method of Relabel',
+    (chart) => new ScrapeConfig(chart, 'm', { relabelings: [{ action: 'drop' } as any] }),
+  ],
+  [
+    'targetNamespaces: got a list',
+    (chart) => new PodMonitor(chart, 'm', { selector: {}, targetNamespaces: ['a'] as any }),
   ],
   ['targets: give exactly one', (chart) => new Probe(chart, 'm', { prober })],
   ['prober: got blackbox:9115', (chart) => new Probe(chart, 'm', { prober: 'blackbox:9115' as any, targets: ['a'] })],

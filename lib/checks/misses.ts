@@ -1,0 +1,67 @@
+import type { Problem } from '../model/diagnostic';
+import { ownValue } from '../model/json';
+import { formatSelector, type Labels, type LabelSelector } from '../model/selectors';
+import { nearestName } from '../model/suggest';
+import { error, warning } from './input';
+import type { Entry, Inventory } from './inventory';
+import type { LabelIndex } from './label-index';
+import { listed } from './loose';
+import type { Search } from './targets';
+
+/**
+ * The verdict on a selector that matches nothing in the input. What it is after may be in another repo or come from a
+ * controller. So this is an error only in the monitor's own namespace, where the input has what it must have meant.
+ */
+export function nothingMatches<T extends Entry>(
+  search: Search,
+  noun: string,
+  index: LabelIndex<T>,
+  inventory: Inventory,
+): Problem[] {
+  const { monitor, selector, where, isMonitored } = search;
+  if (!where) return [];
+  const miss = `${formatSelector(selector) || 'it'} matches no ${noun} in ${where.join(', ') || 'its namespace'}`;
+  const report = (meant: boolean, hint: string): Problem[] => {
+    const certain = meant && where.every((namespace) => namespace === monitor.namespace);
+    const message = `${miss}; ${hint}; if the ${noun} is made elsewhere, suppress this`;
+    return [(certain ? error : warning)('selector-matches-nothing', 'spec.selector', message)];
+  };
+
+  const astray = index.select(undefined, selector).filter((entry) => !entry.source.ours && !isMonitored(entry));
+  if (astray.length > 0) {
+    const namespaces = listed([...new Set(astray.map(({ namespace }) => namespace))], String);
+    return report(monitor.namespace !== undefined, `it would in ${namespaces}, so look there or move the monitor`);
+  }
+  const neighbours = index.select(where, {}).filter(({ source }) => !source.ours);
+  const near = neighbours.filter(({ labels }) => isNearMiss(selector, labels));
+  const candidates = near.length > 0 ? near : neighbours.filter((entry) => !isMonitored(entry));
+  if (candidates.length === 0) return [];
+  const show = ({ name, labels }: Entry): string => `${name} (${telling(labels, selector) || 'no labels'})`;
+  const meant = near.length > 0 || !inventory.hasController(monitor.namespace);
+  return report(meant, `select by the labels of ${listed(candidates, show)}`);
+}
+
+/** Whether it would match but for slips of the pen. Numbered siblings, such as `db-1` and `db-2`, are no slips. */
+export function isNearMiss({ matchLabels = {} }: LabelSelector, labels: Labels): boolean {
+  const letters = (text: string): string => text.replace(/\d/g, '');
+  const pairs = Object.entries(matchLabels);
+  return (
+    pairs.length > 0 &&
+    pairs.every(([key, wanted]) => {
+      const actual = ownValue(labels, key) ?? ownValue(labels, nearestName(key, Object.keys(labels)) ?? key);
+      if (actual === undefined || actual === wanted) return actual === wanted;
+      return letters(actual) !== letters(wanted) && nearestName(wanted, [actual]) !== undefined;
+    })
+  );
+}
+
+const MOST_LABELS_SHOWN = 3;
+
+/** A chart puts many labels on each object. Those that the selector asks about say the most. */
+function telling(labels: Labels, { matchLabels = {} }: LabelSelector): string {
+  const all = Object.entries(labels);
+  const asked = all.filter(([key]) => Object.hasOwn(matchLabels, key));
+  return formatSelector({
+    matchLabels: Object.fromEntries(asked.length > 0 ? asked : all.slice(0, MOST_LABELS_SHOWN)),
+  });
+}
