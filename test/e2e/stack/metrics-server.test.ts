@@ -17,6 +17,7 @@ import {
   loadBaseImages,
   loadImage,
   PrometheusApi,
+  readyPod,
   remove,
   selfSigned,
   synthYaml,
@@ -53,14 +54,16 @@ describeGiven('CONFORMANCE_DATA', 'each sizing', () => {
 });
 
 /**
- * The sealed node has no memory controller, so its kubelet reports 0 bytes, which metrics-server discards.
- * This relay changes that one number. The kubelet still judges the token, and counts the CPU.
+ * The sealed node has no cgroup controllers, so its kubelet reports zeros, which metrics-server discards.
+ * This relay replaces them. The kubelet still judges the token, lists the containers and counts the node's CPU.
  */
 function startRelay(kubelet: string): Promise<Server> {
   const server = createServer(selfSigned('relay'), ({ url, headers: { authorization = '' } }, response) => {
     const options = { host: kubelet, port: 10_250, path: url, headers: { authorization }, rejectUnauthorized: false };
     httpsGet(options, async (answer) => {
-      const body = (await text(answer)).replace(/^(node_memory_working_set_bytes) 0 /m, `$1 ${512 * 2 ** 20} `);
+      const body = (await text(answer))
+        .replace(/^((?:node|container)_memory_working_set_bytes\S*) 0 /gm, `$1 ${512 * 2 ** 20} `)
+        .replace(/^(container_cpu_usage_seconds_total\S*) 0 /gm, '$1 1 ');
       response.writeHead(answer.statusCode!, { 'content-type': answer.headers['content-type'] }).end(body);
     }).on('error', () => response.destroy());
   });
@@ -96,6 +99,8 @@ describeSealed('on the sealed cluster', () =>
         });
       });
       await apply(manifests);
+      const pods = () => get('pods', '-n', 'kube-system', '-l', 'app.kubernetes.io/name=metrics-server');
+      await readyPod('kube-system', await eventually(async () => (await pods()).items[0].metadata.name), 90);
     });
 
     // While an APIService is not served, no namespace can be deleted.
