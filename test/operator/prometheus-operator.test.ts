@@ -5,6 +5,7 @@ import {
   KubeletEndpoints,
   Namespaces,
   NodeAddressType,
+  PodMonitor,
   Prometheus,
   PrometheusAgent,
   PrometheusNodeAgent,
@@ -149,7 +150,9 @@ describe('flags', () => {
     );
     expect(args).toContain('--feature-gates=PrometheusAgentDaemonSet=true');
     expect(on('daemonsets')).toHaveLength(1);
-    expect(manifests.one('PrometheusAgent').spec.volumeMounts).toMatchObject([{ mountPath: '/prometheus' }]);
+    expect(manifests.one('PrometheusAgent').spec.volumeMounts).toMatchObject([
+      { name: 'config-out', mountPath: '/prometheus' },
+    ]);
     expect(synth({}).args.join()).not.toContain('feature-gates');
   });
 
@@ -172,6 +175,18 @@ test('one instance scrapes the operator, though two select on one label', () => 
     for (const to of ['a', 'b']) new Prometheus(chart, to, { managedBy, monitorLabels: { to } });
   });
   expect(manifests.one('ServiceMonitor', 'operator').metadata.labels).toMatchObject({ to: 'a' });
+});
+
+test('the checks know the pods that the operator makes', () => {
+  const build =
+    (port: string): Build =>
+    (chart, managedBy) => {
+      server(chart, managedBy);
+      new ApiObject(chart, 'pod', { apiVersion: 'v1', kind: 'Pod', metadata: { labels: { app: 'other' } } });
+      new PodMonitor(chart, 'reloader', { selector: { matchLabels: { prometheus: 'main' } }, endpoints: [{ port }] });
+    };
+  expect(synth({}, build('reloader-web')).manifests.ofKind('PodMonitor')).toHaveLength(2);
+  expect(() => synth({}, build('sidecar'))).toThrow('declares no port "sidecar"');
 });
 
 describe('refusals', () => {
@@ -223,6 +238,13 @@ describe('refusals', () => {
       'instanceNamespaces: "shop" is outside',
     ],
     ['a flag that the app decides', { extraArgs: ['--kubelet-service=a/b'] }, server, 'use KubeletEndpoints'],
+    [
+      'volumes that the operator would drop',
+      {},
+      (chart, managedBy) =>
+        new PrometheusNodeAgent(chart, 'local', { managedBy, remoteWrite, volumes: [{ name: 'a', emptyDir: {} }] }),
+      'volumes: the operator adds none',
+    ],
     ['an old version', { version: '0.80.0' }, server, 'use 0.89.0 or newer'],
     [
       "a patch to a container of the other mode's",

@@ -171,5 +171,5 @@ export function everyManagedProp(chart: Chart): void {
   });
   new Prometheus(chart, 'every-server', { ...pods, ...server, alertmanagers: [alertmanager] });
   new PrometheusAgent(chart, 'every-agent', { ...pods, ...agent });
-  new PrometheusNodeAgent(chart, 'every-node', { ...pods, ...onNodes });
+  new PrometheusNodeAgent(chart, 'every-node', { ...without(pods, 'volumes', 'volumeMounts'), ...onNodes });
 }

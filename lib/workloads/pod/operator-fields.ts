@@ -4,7 +4,7 @@ import type { Identity } from './identity';
 import { mergeContainers } from './merge';
 import { resourcesOf } from './structs';
 import { containerSecurityContext, placement, userContainers, userVolumes } from './template';
-import type { Container, Fields, Volume, VolumeMount } from './wire';
+import type { Container, Fields, VolumeMount } from './wire';
 
 export interface OperatorPodPlan {
   /** The name that the operator gives the main container. */
@@ -16,7 +16,6 @@ export interface OperatorPodPlan {
   /** The names of the containers that it adds beside the main one and its reloader. */
   readonly sidecars?: readonly string[];
   /** Those that it does not add by itself. */
-  readonly volumes?: readonly Volume[];
   readonly volumeMounts?: readonly VolumeMount[];
 }
 
@@ -64,7 +63,7 @@ export function operatorPodFields(identity: Identity, plan: OperatorPodPlan): Fi
     additionalArgs: nonEmpty(options.extraArgs?.map(additionalArgument)),
     containers: containerPatches(identity, 'containers', [plan.main, 'config-reloader', ...(plan.sidecars ?? [])]),
     initContainers: containerPatches(identity, 'initContainers', ['init-config-reloader']),
-    volumes: nonEmpty([...(plan.volumes ?? []), ...userVolumes(options)]),
+    volumes: nonEmpty(userVolumes(options)),
     volumeMounts: nonEmpty([...(plan.volumeMounts ?? []), ...(options.volumeMounts ?? [])]),
     secrets: nonEmpty(options.secrets),
     configMaps: nonEmpty(options.configMaps),

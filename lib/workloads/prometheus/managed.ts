@@ -5,9 +5,9 @@ import type { ManagedInstance } from '../../core/operator';
 import type { ScraperDescription } from '../../core/scraper';
 import { wholeSeconds } from '../../core/units';
 import type { PrometheusSpec } from '../../model/prometheus-spec';
-import { checkExtraArgs, type Fields, governingServiceName, operatorPodFields } from '../pod';
+import { checkExtraArgs, type Fields, governingServiceName, operatorPodFields, type VolumeMount } from '../pod';
 import { prometheusFlags, RESERVED_FLAGS } from './flags';
-import { DEFAULT_RESOURCES, type ScraperPlan } from './plan';
+import { DATA_DIR, DEFAULT_RESOURCES, type ScraperPlan } from './plan';
 
 const JOBS_KEY = 'jobs.yaml';
 
@@ -53,6 +53,18 @@ function workloadFields({ kind, identity, props, replicas, data, thanos }: Scrap
   };
 }
 
+/** The operator gives a DaemonSet a read-only root and no data volume, and drops any that its resource lists. */
+function nodeAgentData({ identity, props }: ScraperPlan): VolumeMount {
+  if (props.volumes?.length) {
+    refuse(
+      identity.scope,
+      'volumes',
+      'the operator adds none to a DaemonSet; use `secrets` or `configMaps`, or run standalone',
+    );
+  }
+  return { name: 'config-out', mountPath: DATA_DIR, subPath: 'data' };
+}
+
 function resourceKind({ kind }: ScraperPlan): ManagedInstance['kind'] {
   return kind === 'server' ? 'Prometheus' : 'PrometheusAgent';
 }
@@ -81,8 +93,7 @@ export function emitManaged(plan: ScraperPlan, describe: () => ScraperDescriptio
     serviceAccount: scrapeAccount.name,
     replicas,
     resources: DEFAULT_RESOURCES,
-    // The operator gives a DaemonSet a read-only root and nowhere to write its log of samples.
-    ...(plan.kind === 'node-agent' ? { volumes: plan.data.volumes, volumeMounts: [plan.data.mount] } : {}),
+    volumeMounts: plan.kind === 'node-agent' ? [nodeAgentData(plan)] : [],
   };
   const fields = {
     ...operatorPodFields(identity, podPlan),

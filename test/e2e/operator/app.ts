@@ -3,8 +3,10 @@ import {
   Alertmanager,
   Auth,
   Checks,
+  DiscoveryRole,
   KubeletEndpoints,
   Namespaces,
+  PermissionScope,
   PodMonitor,
   Probe,
   Prober,
@@ -88,11 +90,25 @@ export function platformYaml(home: string, shop: string, mode: 'operator' | 'sta
 /** An operator that is confined to one namespace, its Prometheus, and a standalone one that shares a monitor with it. */
 export function oneNamespaceYaml(namespace: string): string {
   return synthYaml(namespace, (chart) => {
-    Checks.of(chart).suppress('selector-matches-nothing', 'TEMP');
     const namespaces = Namespaces.named(namespace);
     const managedBy = new PrometheusOperator(chart, 'operator', { namespaces, resources: {} });
     const managed = new Prometheus(chart, 'main', { ...quick, namespaces, managedBy, monitorLabels: { to: 'main' } });
     const alone = new Prometheus(chart, 'alone', { ...quick, namespaces, monitorLabels: { also: 'alone' } });
     new ServiceMonitor(chart, 'app', { service: addExporter(chart, namespace), scrapedBy: [managed, alone] });
+  });
+}
+
+/** An operator with a deny list that is open to other repos' instances, and keeps the kubelets as Endpoints too. */
+export function denyListYaml(namespace: string, denied: string[]): string {
+  return synthYaml(namespace, (chart) => {
+    const scope = { namespaces: Namespaces.excluding(...denied), instanceNamespaces: Namespaces.all() };
+    const runIn = new Prometheus(chart, 'main', {
+      ...quick,
+      managedBy: new PrometheusOperator(chart, 'operator', { ...scope, resources: {} }),
+      namespaces: Namespaces.named(),
+      permissionScope: PermissionScope.CLUSTER,
+      discoveryRole: DiscoveryRole.ENDPOINTS,
+    });
+    new KubeletEndpoints(chart, 'kubelet', { runIn, legacyEndpoints: true });
   });
 }
