@@ -16,9 +16,10 @@ export function convert<Source extends object>(
   rules: FieldRules<Source>,
 ): Config {
   const config: Config = {};
-  for (const [field, rule] of Object.entries(rules) as [string, FieldRule<unknown>][]) {
+  for (const field in rules) {
     const value = (source as Config)[field];
     if (value === undefined || value === '' || (Array.isArray(value) && value.length === 0)) continue;
+    const rule = rules[field] as FieldRule<unknown>;
     const fieldSite = site.at(field);
     if (!fieldSite.supports(`${group}.${field}`)) continue;
     if (typeof value === 'string' && !fieldSite.supports(`${group}.${field}=${value}`)) continue;

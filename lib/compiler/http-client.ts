@@ -79,7 +79,7 @@ export function httpClient(client: HttpClient, site: Site): Config {
   const ways = signInFields(client);
   if (ways.length > 1)
     site.at(ways[1]).error('conflicting-fields', `${ways.join(' and ')} exclude each other; keep one`);
-  return { ...convert(client, site, 'http', CLIENT_RULES), ...proxy(client, site) };
+  return Object.assign(convert(client, site, 'http', CLIENT_RULES), proxy(client, site));
 }
 
 export function proxy(source: ProxyConfig, site: Site): Config {

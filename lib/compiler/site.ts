@@ -49,8 +49,11 @@ export class Site {
     for (const problem of problems) this.findings.problems.push(problem);
   }
 
-  need(need: Omit<DiscoveryNeed, 'path'>): void {
-    this.findings.needs.push({ ...need, path: this.path });
+  need(
+    { apiGroup, resource }: Pick<DiscoveryNeed, 'apiGroup' | 'resource'>,
+    namespaces: DiscoveryNeed['namespaces'],
+  ): void {
+    this.findings.needs.push({ apiGroup, resource, namespaces, path: this.path });
   }
 
   /** Whether the chosen Prometheus has a feature of the version table. If not, that is reported. */

@@ -63,7 +63,7 @@ export function toTemplate(root: unknown): Template {
 export function referencesIn(value: unknown, found: Reference[] = []): Reference[] {
   if (value instanceof Reference) found.push(value);
   else if (typeof value === 'object' && value !== null)
-    for (const item of Object.values(value)) referencesIn(item, found);
+    for (const item of Array.isArray(value) ? value : Object.values(value)) referencesIn(item, found);
   return found;
 }
 

@@ -26,6 +26,22 @@ const SLICE_NAMES: readonly (readonly [string, string])[] = [
 const ENDPOINTS_LABEL = /__meta_kubernetes_endpoints?_\w*/g;
 const ADDRESS_TYPE = `${META}endpointslice_address_type`;
 
+const ADDRESS_LABELS = [ADDRESS_TYPE, `${META}pod_ip`, '__address__'];
+const TO_PRIMARY_ADDRESS: Config[] = [
+  {
+    source_labels: ADDRESS_LABELS,
+    regex: 'IPv6;([0-9.]+);.+:([0-9]+)',
+    target_label: '__address__',
+    replacement: '$1:$2',
+  },
+  {
+    source_labels: ADDRESS_LABELS,
+    regex: 'IPv4;(.*:.*);.+:([0-9]+)',
+    target_label: '__address__',
+    replacement: '[$1]:$2',
+  },
+];
+
 /** What the role `endpointslice` calls a meta label of the role `endpoints`. */
 export function sliceLabelFor(label: string): string | undefined {
   for (const [old, current] of SLICE_NAMES) {
@@ -63,7 +79,10 @@ function forSlices(rule: RelabelConfig, site: Site): RelabelConfig {
     text.replace(ENDPOINTS_LABEL, (label) => translate(label, field));
   const matchesNames = rule.action?.toLowerCase().startsWith('label');
   return {
-    ...rule,
+    action: rule.action,
+    separator: rule.separator,
+    modulus: rule.modulus,
+    replacement: rule.replacement,
     sourceLabels: rule.sourceLabels?.map((label) => inText(label, 'sourceLabels')),
     targetLabel: rule.targetLabel && inText(rule.targetLabel, 'targetLabel'),
     regex: matchesNames && rule.regex ? inText(rule.regex, 'regex') : rule.regex,
@@ -88,9 +107,5 @@ function forEndpoints(rule: RelabelConfig, site: Site): RelabelConfig {
 export function oneTargetPerPod(role: EndpointRole, userRules: readonly RelabelConfig[] = [], site: Site): Config[] {
   if (role === 'endpoints' || hasFeature(site.context.version, 'behaviour.primaryFamilyOnly')) return [];
   if (userRules.some((rule) => rule.sourceLabels?.includes(ADDRESS_TYPE))) return [];
-  const move = { source_labels: [ADDRESS_TYPE, `${META}pod_ip`, '__address__'], target_label: '__address__' };
-  return [
-    { ...move, regex: 'IPv6;([0-9.]+);.+:([0-9]+)', replacement: '$1:$2' },
-    { ...move, regex: 'IPv4;(.*:.*);.+:([0-9]+)', replacement: '[$1]:$2' },
-  ];
+  return TO_PRIMARY_ADDRESS;
 }

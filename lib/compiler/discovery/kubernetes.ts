@@ -56,8 +56,8 @@ export function clusterDiscovery(search: Search, site: Site, namespacesSite: Sit
 }
 
 export function noteNeeds({ role, namespaces, attachNode }: Search, site: Site, namespacesSite: Site = site): void {
-  for (const watched of rolesBehind(role)) namespacesSite.need({ ...RESOURCE_OF[watched], namespaces });
-  if (attachNode) site.at('attachMetadata', 'node').need({ ...RESOURCE_OF.node, namespaces: 'all' });
+  for (const watched of rolesBehind(role)) namespacesSite.need(RESOURCE_OF[watched], namespaces);
+  if (attachNode) site.at('attachMetadata', 'node').need(RESOURCE_OF.node, 'all');
 }
 
 /** Prometheus takes one selector a role, so a node agent adds to the one that is there. */

@@ -53,8 +53,9 @@ export class JobBuilder {
     const prometheus = site.context.scraper.spec;
     this.classSite = site.at('scrapeClass');
     this.scrapeClass = scrapeClassOf(spec.scrapeClass, this.classSite);
-    const fallbackScrapeProtocol = spec.fallbackScrapeProtocol ?? this.scrapeClass.fallbackScrapeProtocol;
-    this.shared = { ...formats({ ...spec, fallbackScrapeProtocol }, site, 'job'), ...limits(spec, prometheus, 'job') };
+    const { fallbackScrapeProtocol } = this.scrapeClass;
+    const own = fallbackScrapeProtocol ? { fallbackScrapeProtocol, ...spec } : spec;
+    this.shared = Object.assign(formats(own, site, 'job'), limits(spec, prometheus, 'job'));
     const label = enforcedLabel(prometheus, id);
     this.enforcement = label ? [setLabel(label.name, label.value)] : [];
   }

@@ -1,6 +1,6 @@
 import type { ObjectId } from '../../model/diagnostic';
 import type { ServiceMonitorSpec } from '../../model/types';
-import { labelUnder, META, oneTargetPerPod, relabelingsUnder } from '../discovery/endpoint-labels';
+import { type EndpointRole, labelUnder, META, oneTargetPerPod, relabelingsUnder } from '../discovery/endpoint-labels';
 import { endpointRole } from '../discovery/kubernetes';
 import { copyLabel, extractLabel } from '../relabeling';
 import type { Site } from '../site';
@@ -16,12 +16,9 @@ import {
   portRules,
 } from './monitor-targets';
 
-export function serviceMonitorJobs(spec: ServiceMonitorSpec, id: ObjectId, site: Site): Config[] {
-  const jobs = new JobBuilder(spec, id, site);
-  const role = endpointRole(site.context.scraper, spec.serviceDiscoveryRole);
-  const { config, filters } = monitorSearch(spec, role, jobs, site);
+function identityRules(role: EndpointRole): Config[] {
   const backing = ['kind', 'name'].map((part) => labelUnder(role, `endpoint_address_target_${part}`));
-  const identity = [
+  return [
     extractLabel(backing, 'Node;(.*)', 'node'),
     extractLabel(backing, 'Pod;(.*)', 'pod'),
     copyLabel(`${META}namespace`, 'namespace'),
@@ -29,6 +26,14 @@ export function serviceMonitorJobs(spec: ServiceMonitorSpec, id: ObjectId, site:
     copyLabel(`${META}pod_name`, 'pod'),
     copyLabel(`${META}pod_container_name`, 'container'),
   ];
+}
+
+const IDENTITY_RULES = { endpoints: identityRules('endpoints'), endpointslice: identityRules('endpointslice') };
+
+export function serviceMonitorJobs(spec: ServiceMonitorSpec, id: ObjectId, site: Site): Config[] {
+  const jobs = new JobBuilder(spec, id, site);
+  const role = endpointRole(site.context.scraper, spec.serviceDiscoveryRole);
+  const { config, filters } = monitorSearch(spec, role, jobs, site);
   const chosenLabels = [
     ...copiedLabels('service', spec.targetLabels, site.at('targetLabels')),
     ...podTargetLabels(spec, site),
@@ -51,7 +56,7 @@ export function serviceMonitorJobs(spec: ServiceMonitorSpec, id: ObjectId, site:
         ...filters,
         ...port.filter,
         ...oneTargetPerPod(role, written, site),
-        ...identity,
+        ...IDENTITY_RULES[role],
         ...(endpoint.filterRunning === false ? [] : [DROP_FINISHED_PODS]),
         ...chosenLabels,
         ...port.endpointLabel,
