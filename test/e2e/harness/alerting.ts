@@ -14,10 +14,11 @@ export const loadThanosImage = () => loadImage('quay.io/thanos/thanos:v0.42.4', 
 
 const WEBHOOK_PROGRAM = `process.on('SIGTERM', () => process.exit());
 require('http').createServer(async (request, response) => {
-  const { receiver, alerts, externalURL } = await require('stream/consumers').json(request);
+  const body = await require('stream/consumers').json(request);
+  const { receiver, externalURL, alerts = [{ labels: {} }] } = body;
   const { url: path, headers: { authorization } } = request;
-  for (const { labels } of alerts) console.log(JSON.stringify({ path, authorization, receiver, externalURL, labels }));
-  response.end();
+  for (const { labels } of alerts) console.log(JSON.stringify({ path, authorization, receiver, externalURL, labels, body }));
+  response.end('ok');
 }).listen(8080);`;
 
 export const WEBHOOK_URL = 'http://webhook:8080';
@@ -45,10 +46,11 @@ export interface Delivery {
   receiver: string;
   externalURL: string;
   labels: Record<string, string>;
+  body: any;
 }
 
-/** Each time that the webhook was told of an alert of this name. */
-export async function deliveries(namespace: string, alertname: string): Promise<Delivery[]> {
+/** Each time that the webhook was told of an alert of this name. Messages in other services' formats have none. */
+export async function deliveries(namespace: string, alertname?: string): Promise<Delivery[]> {
   const lines = (await logs(namespace, 'webhook', 'app')).split('\n').filter(Boolean);
   return lines.map((line) => JSON.parse(line)).filter(({ labels }) => labels.alertname === alertname);
 }
