@@ -111,8 +111,7 @@ export class LocalPod {
     ];
   }
 
-  /** Applies the settings, and runs the bundle as the init container. */
-  async initialize(settings: SidecarSettings): Promise<void> {
+  async applySettings(settings: SidecarSettings): Promise<void> {
     for (const { name, data } of encodeSettings('settings', settings)) {
       await this.plane.put({
         apiVersion: 'v1',
@@ -121,6 +120,11 @@ export class LocalPod {
         data,
       });
     }
+  }
+
+  /** Applies the settings, and runs the bundle as the init container. */
+  async initialize(settings: SidecarSettings): Promise<void> {
+    await this.applySettings(settings);
     const init = new Program([process.execPath, ...NODE_FLAGS, BUNDLE, 'init'], this.env).start();
     if ((await init.ended()) !== 0) throw new Error(`The init pass failed:\n${init.output}`);
   }
