@@ -10,6 +10,8 @@ import {
 import { SERVER_CONTAINER } from './resources';
 import { type AddonResizerOptions, ResizerScaling } from './sizing';
 
+type Variable = NonNullable<Container['env']>[number];
+
 /** Tells Gardener's resource manager to leave the resizer's numbers alone. */
 export const PRESERVE_RESOURCES = { 'resources.gardener.cloud/preserve-resources': 'true' };
 
@@ -27,7 +29,10 @@ export function addonResizer(identity: Identity, { scaling, image }: AddonResize
 
   const byNodes = scaling === ResizerScaling.NODES;
   const containersPerUnit = byNodes ? CONTAINERS_PER_NODE : 1;
-  const field = (variable: string, fieldPath: string) => ({ name: variable, valueFrom: { fieldRef: { fieldPath } } });
+  const field = (variable: string, fieldPath: string): Variable => ({
+    name: variable,
+    valueFrom: { fieldRef: { fieldPath } },
+  });
   return {
     name: 'addon-resizer',
     image: image ?? identity.mirror('registry.k8s.io/autoscaling/addon-resizer:1.8.23'),

@@ -46,7 +46,9 @@ export function verticalAutoscaler(identity: Identity, options: VerticalAutoscal
 }
 
 function movesLimit({ resourcePolicy }: AutoscalerSpec): boolean {
-  const named = (name: string) => resourcePolicy?.containerPolicies?.find((policy) => policy.containerName === name);
-  const policy = named(SERVER_CONTAINER) ?? named('*');
+  const policies = resourcePolicy?.containerPolicies ?? [];
+  const [policy] = [SERVER_CONTAINER, '*'].flatMap((name) =>
+    policies.filter(({ containerName }) => containerName === name),
+  );
   return policy?.mode !== 'Off' && policy?.controlledValues !== 'RequestsOnly';
 }

@@ -18,7 +18,7 @@ import {
   uniqueName,
 } from '../harness';
 import { loadAlertmanagerImage } from '../harness/alerting';
-import { queriesOf, restrictedPod } from './support';
+import { loadNodeExporterImage, queriesOf, restrictedPod } from './support';
 import { startSystemPods } from './system-pods';
 
 const stateMetrics = process.env.KUBE_STATE_METRICS_BIN;
@@ -74,7 +74,7 @@ describeSealed('MonitoringStack', () => {
   beforeAll(async () => {
     await loadBaseImages();
     await loadAlertmanagerImage();
-    await loadImage('quay.io/prometheus/node-exporter:v1.12.1', 'prometheus-node-exporter', '/bin/node_exporter');
+    await loadNodeExporterImage();
     await loadImage(
       'quay.io/prometheus/blackbox-exporter:v0.28.0',
       'prometheus-blackbox-exporter',

@@ -1,5 +1,8 @@
 import { DASHBOARDS } from '../../../lib/stack/grafana/dashboards.generated';
-import { IMAGES } from '../harness';
+import { IMAGES, loadImage } from '../harness';
+
+export const loadNodeExporterImage = () =>
+  loadImage('quay.io/prometheus/node-exporter:v1.12.1', 'prometheus-node-exporter', '/bin/node_exporter');
 
 export interface DashboardQuery {
   title: string;
