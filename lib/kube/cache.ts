@@ -33,6 +33,9 @@ const TIMING: CacheTiming = { pollMs: 4000, watchSeconds: 60, firstRetryMs: 250,
 /** A watch that ends sooner than this was no success, whatever it delivered. */
 const HEALTHY_WATCH_MS = 1000;
 const WATCH_FAILURES_BEFORE_LIST = 5;
+/** More than these poll less often, so that a thousand forbidden Secrets cost the API server no more than a hundred. */
+const POLLERS_AT_FULL_SPEED = 100;
+const pollers = new WeakMap<KubeClient, number>();
 
 /** Follows a collection by list and watch, from its construction until `stop`, through any fault. */
 export class Cache<T, Raw extends KubeObject = KubeObject> {
@@ -89,13 +92,23 @@ export class Cache<T, Raw extends KubeObject = KubeObject> {
         if (this.resourceVersion !== undefined) await this.watch(this.resourceVersion);
         if (this.resourceVersion !== undefined) continue;
         this.backoff.reset();
-        await pause(jitter(this.timing.pollMs), this.signal);
+        await this.awaitNextPoll();
       } catch (error) {
         if (this.signal.aborted) return;
         if (!hasStatus(error, 410)) this.options.onError?.(error);
         await pause(this.backoff.next(error), this.signal);
       }
     }
+  }
+
+  private async awaitNextPoll(): Promise<void> {
+    const count = (by: number): number => {
+      const waiting = (pollers.get(this.client) ?? 0) + by;
+      pollers.set(this.client, waiting);
+      return waiting;
+    };
+    await pause(jitter(this.timing.pollMs * Math.max(1, count(1) / POLLERS_AT_FULL_SPEED)), this.signal);
+    count(-1);
   }
 
   private async load(): Promise<void> {

@@ -1,4 +1,4 @@
-import type { RequestOptions } from 'node:https';
+import type { Agent, RequestOptions } from 'node:https';
 import { KubeConfig } from '@kubernetes/client-node/dist/config.js';
 import type { Connection } from './connection';
 
@@ -11,6 +11,7 @@ export interface KubeconfigChoice {
 /** A user's connection, with credential plugins and proxies. Keep this file out of the sidecar's bundle. */
 export function fromKubeconfig(choice: KubeconfigChoice = {}): Connection {
   let config = load(choice);
+  let agent: Agent | undefined;
   const server = config.getCurrentCluster()?.server;
   // The library invents this context, for localhost:8080, where it finds no configuration.
   if (!server || config.getCurrentContext() === 'loaded-context') {
@@ -22,10 +23,13 @@ export function fromKubeconfig(choice: KubeconfigChoice = {}): Connection {
     options: async () => {
       const options: RequestOptions = {};
       await config.applyToHTTPSOptions(options);
-      return options;
+      // The library makes an agent, and so a TLS handshake, for each request.
+      agent ??= Object.assign(options.agent as Agent, { keepAlive: true });
+      return { ...options, agent };
     },
     refresh: () => {
       config = load(choice);
+      agent = undefined;
     },
   };
 }

@@ -159,6 +159,17 @@ test.each([
   await soon(() => expect(cache.polling).toBe(false));
 });
 
+test('a crowd of caches that must poll slows down', async () => {
+  api.deny = () => 403;
+  const client = clientOf(proxy.url);
+  const common = { resource: CONFIG_MAPS, project: () => true, onChange: () => undefined, timing: { pollMs: 3000 } };
+  const crowd = Array.from({ length: 300 }, (_, i) => new Cache(client, { ...common, namespace: `n${i}` }));
+  const timers = jest.spyOn(globalThis, 'setTimeout');
+  caches.push(...crowd, { stop: () => timers.mockRestore() });
+  // Requests' deadlines are whole numbers, and jittered pauses are not.
+  await soon(() => expect(timers.mock.calls.some(([, ms]) => ms! > 3000 && ms! % 1 > 0 && ms! <= 9000)).toBe(true));
+});
+
 test('an object that cannot be projected hides no other', async () => {
   api.put({ ...item('broken'), data: null });
   const cache = follow();
