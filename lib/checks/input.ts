@@ -10,6 +10,10 @@ export interface KnownScraper {
   readonly scrapeAccount: string;
   /** The one that reads Secrets. Absent under the operator. */
   readonly sidecarAccount?: string;
+  /** Of one that is elsewhere: whether it is known to discover only where tenants grant that. */
+  readonly tenantGranted?: boolean;
+  /** Of one that is elsewhere: where it reads every Secret. Absent where unknown. */
+  readonly secretNamespaces?: readonly string[] | 'all';
 }
 
 export interface CheckedObject {

@@ -53,7 +53,7 @@ export class MonitorChecks {
     ];
   }
 
-  /** An app repo never asks. */
+  /** Most app repos never ask. */
   private get rbac(): Rbac {
     return (this.knownRbac ??= new Rbac(this.inventory));
   }
@@ -67,9 +67,10 @@ export class MonitorChecks {
       ...missingKeys(entry, fragment.references, this.inventory),
     ];
     if (!receiver) return problems;
-    const { known } = receiver;
+    const { known, standing } = receiver;
     if (!known.sidecarAccount) problems.push(...operatorProblems(entry, fragment));
-    if (known.origin !== 'elsewhere') {
+    // A monitor that names one of another repo has granted what it can, and reported the rest.
+    if (known.origin !== 'elsewhere' || standing !== 'declared') {
       if (namespace) problems.push(...discoveryProblems(entry, fragment, known, this.rbac));
       const unreadable = readingProblems(fragment, known, this.rbac);
       problems.push(...(namespace ? unreadable : unreadable.map(asWarning)));

@@ -11,9 +11,11 @@ const LIST_AND_WATCH = ['list', 'watch'];
 export function discoveryProblems(monitor: Entry, { needs }: Fragment, known: KnownScraper, rbac: Rbac): Problem[] {
   const { scraper, scrapeAccount, origin } = known;
   if (origin === 'resource' && !rbac.mentions(scraper.namespace, scrapeAccount)) return [];
+  if (origin === 'elsewhere' && !known.tenantGranted) return [];
   const missing = new Map<string | undefined, { resource: string; path: string; certain: boolean }[]>();
   for (const { apiGroup, resource, namespaces, path } of needs) {
     for (const namespace of namespaces === 'all' ? [undefined] : namespaces) {
+      if (origin === 'elsewhere' && namespace === scraper.namespace) continue;
       const answer = rbac.ask(scraper.namespace, scrapeAccount, {
         verbs: LIST_AND_WATCH,
         apiGroup,
@@ -21,7 +23,7 @@ export function discoveryProblems(monitor: Entry, { needs }: Fragment, known: Kn
         namespace,
       });
       if (answer === 'allowed' || answer === 'unknown') continue;
-      const certain = answer === 'denied' || origin === 'construct';
+      const certain = origin === 'construct' || (origin === 'resource' && answer === 'denied');
       append(missing, namespace, { resource: apiGroup ? `${resource}.${apiGroup}` : resource, path, certain });
     }
   }
@@ -44,16 +46,18 @@ export function discoveryProblems(monitor: Entry, { needs }: Fragment, known: Kn
 
 /** The Secrets and ConfigMaps that the sidecar cannot read. */
 export function readingProblems({ references }: Fragment, known: KnownScraper, rbac: Rbac): Problem[] {
-  const { scraper, sidecarAccount, origin } = known;
-  if (origin !== 'construct' || !sidecarAccount) return [];
+  const { scraper, sidecarAccount, origin, secretNamespaces = 'all' } = known;
+  if (!sidecarAccount) return [];
+  const report = origin === 'elsewhere' ? warning : error;
   const problems = new Map<string, Problem>();
   for (const { kind, namespace, name, path } of references) {
+    if (origin === 'elsewhere' && (secretNamespaces === 'all' || secretNamespaces.includes(namespace))) continue;
     const request = { verbs: ['get'], apiGroup: '', resource: `${kind.toLowerCase()}s`, name, namespace };
     if (['allowed', 'unknown'].includes(rbac.ask(scraper.namespace, sidecarAccount, request))) continue;
     const message =
       `${scraperTitle(known)} may not read ${kind} ${namespace}/${name}; ` +
       `put it in the monitor's scrapedBy, or let its account ${sidecarAccount} get that ${kind}`;
-    if (!problems.has(message)) problems.set(message, error('secret-not-granted', path, message));
+    if (!problems.has(message)) problems.set(message, report('secret-not-granted', path, message));
   }
   return [...problems.values()];
 }

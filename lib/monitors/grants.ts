@@ -1,6 +1,6 @@
 import { ApiObject, JsonPatch } from 'cdk8s';
 import { Construct } from 'constructs';
-import { compileObject, createContext, type DiscoveryNeed, type Fragment } from '../compiler';
+import { compileObject, createContext, type DiscoveryNeed, type Fragment, selectedKinds } from '../compiler';
 import { qualifiedName } from '../core/names';
 import { DISCOVER, discoveryRules, PermissionScope } from '../core/permissions';
 import { type Account, allow, allowNamed, grant, type PolicyRule } from '../core/rbac';
@@ -42,6 +42,7 @@ export function emitGrants(
   for (const scraper of scrapers) {
     const description = snapshot.description(scraper);
     const embedded = embedders.has(scraper);
+    if (!embedded && !selectedKinds(description.scraper).some((kind) => kind === monitor.kind)) continue;
     const compiled = snapshot.fragments.of(manifest, description.scraper, embedded);
     const fragment = compiled.rejected ? compileLeniently(manifest, description) : compiled;
     const needs = fragment.needs.filter((need) => !isHeld(need, description));

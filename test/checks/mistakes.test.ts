@@ -436,6 +436,24 @@ const ERRORS: Mistake[] = [
 
 const WARNINGS: Mistake[] = [
   [
+    'an app repo that forgets to grant discovery',
+    'discovery-not-granted',
+    'shop/metrics: service: Prometheus monitoring/main would find no target',
+    (chart, wrong) => {
+      const main = elsewhere(chart, TENANTS);
+      monitor(chart, {}, { scrapedBy: wrong ? [] : [main] });
+    },
+  ],
+  [
+    'an app repo that forgets to grant a Secret',
+    'secret-not-granted',
+    'shop/metrics: endpoints[0].auth.',
+    (chart, wrong) => {
+      const main = elsewhere(chart, platform(shop()).attributes);
+      monitor(chart, { auth: basicAuth(secret(chart)) }, { scrapedBy: wrong ? [] : [main] });
+    },
+  ],
+  [
     'a ServiceMonitor for every port',
     'scrapes-every-port',
     'shop/metrics: endpoints[0]: no port is chosen',

@@ -1,6 +1,7 @@
 import { ApiObject } from 'cdk8s';
 import type { IConstruct } from 'constructs';
 import type { CheckedObject, KnownScraper } from '../../checks';
+import { PermissionScope } from '../permissions';
 import { isOurs } from '../reading';
 import { type IScraper, isScraper, type ScraperDescription } from '../scraper';
 import { intentOf, type MonitorIntent } from './registry';
@@ -82,7 +83,14 @@ function nameOf({ scraper, scrapeAccount }: KnownScraper): string {
   return `${scraper.namespace}/${scrapeAccount}`;
 }
 
-function toKnown({ scraper, local, scrapeAccount, sidecarAccount }: ScraperDescription): KnownScraper {
-  const origin = local ? 'construct' : 'elsewhere';
-  return { scraper, origin, scrapeAccount: scrapeAccount.name, sidecarAccount: sidecarAccount?.name };
+function toKnown(description: ScraperDescription): KnownScraper {
+  const { scraper, local, complete, permissionScope, secretNamespaces, scrapeAccount, sidecarAccount } = description;
+  return {
+    scraper,
+    origin: local ? 'construct' : 'elsewhere',
+    tenantGranted: permissionScope === PermissionScope.TENANT_GRANTED,
+    secretNamespaces: complete ? secretNamespaces : undefined,
+    scrapeAccount: scrapeAccount.name,
+    sidecarAccount: sidecarAccount?.name,
+  };
 }
