@@ -11,11 +11,14 @@ export function sourcesOf(folder: string): string[] {
 }
 
 export const CODE = '[a-z0-9]+(?:-[a-z0-9]+)+';
-/** `code: 'x'`, or the first argument of a call such as `error(`, `site[...](`, `(a ? error : warning)(` or `new Fault(`. */
-const REPORTED = new RegExp(
-  `(?:\\bcode: |(?:\\b(?:error|warn|warning|report|reject|fail|[pP]roblem|Fault)|[\\])])\\(\\s*)'(${CODE})'`,
-  'g',
-);
+const REPORTERS = 'error|warn|warning|report|reject|fail|note|problemAt|requireTrust|Fault';
+/** What may stand before a code. `\w+\[...\](` and `(a ? error : warning)(` choose the severity. */
+const BEFORE_CODE = [
+  String.raw`\bseverity\b[^;{}]*?\bcode: `,
+  String.raw`\b(?:${REPORTERS})\((?:[\w\s.,()]|'error'|'warning')*?`,
+  String.raw`[\])]\(\s*`,
+];
+const REPORTED = new RegExp(`(?:${BEFORE_CODE.join('|')})'(${CODE})'`, 'g');
 
 /** The diagnostic codes in the library's source. */
 export function reportedCodes(): string[] {
