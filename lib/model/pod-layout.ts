@@ -5,8 +5,9 @@ export const GENERATED_DIR = '/etc/prometheus/generated';
 export const CONFIG_FILE = `${GENERATED_DIR}/prometheus.yml`;
 /** Written even without TLS or basic auth, so that Prometheus always gets the same flag. */
 export const WEB_CONFIG_FILE = `${GENERATED_DIR}/web.yml`;
-/** Holds the `username` and `password` that web.yml demands. They change with it, so a scrape that uses them never fails. */
-export const WEB_CREDENTIALS_DIR = `${GENERATED_DIR}/web-auth`;
+
+/** Where a query log or a scrape failure log goes, if its setting is a bare file name. */
+export const LOG_DIR = '/var/log/prometheus';
 
 /** Where Kubernetes clients look for `token`, `ca.crt` and `namespace`. */
 export const SERVICE_ACCOUNT_DIR = '/var/run/secrets/kubernetes.io/serviceaccount';

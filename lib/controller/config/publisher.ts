@@ -4,7 +4,7 @@ import type { Counter, Runtime } from '../runtime';
 import type { Generated } from './generated';
 import { addByHalves } from './halving';
 import { type Plan, SETTINGS_KEY } from './planner';
-import type { Reloadable } from './prometheus';
+import type { PrometheusState, Reloadable } from './prometheus';
 import type { Timing } from './timing';
 import type { Configuration, Unit } from './unit';
 
@@ -15,7 +15,7 @@ export class Publisher {
   /** The units that Prometheus last accepted, by key. After a restart, only the journal's digests are left of them. */
   private loaded = new Map<string, Unit>();
   private downMs = 0;
-  private seenDownAt?: number;
+  private lastLook?: { state: PrometheusState; time: number };
   /** Set once Prometheus has refused even an empty configuration, so that halving is of no use. */
   private refusesAll = false;
   private readonly reloads: Counter;
@@ -38,18 +38,23 @@ export class Publisher {
   /** Whether Prometheus is ready. One that stays down is given less to load, in case the files keep it from starting. */
   async checkReady(plan: Plan | undefined): Promise<boolean> {
     const state = await this.prometheus.state();
-    const now = Date.now();
-    // Summed over restarts: a Prometheus that fails on a rule listens for a moment each time.
-    if (state === 'down') this.downMs += now - (this.seenDownAt ?? now);
-    this.seenDownAt = state === 'down' ? now : undefined;
+    const previous = this.lastLook;
+    this.lastLook = { state, time: Date.now() };
+    // Summed over restarts, between which Prometheus may listen for a moment.
+    if (state === 'down' && previous?.state === 'down') this.downMs += this.lastLook.time - previous.time;
     const { journal } = this.generated;
     if (state === 'ready') {
       this.downMs = 0;
-      if (!journal.reloadDue) journal.loaded = journal.written;
+      if (!journal.reloadDue && journal.loaded !== journal.written) this.generated.note({ loaded: journal.written });
       return true;
     }
     const proven = journal.loaded !== undefined && isDeepStrictEqual(journal.loaded, journal.written);
-    if (plan && this.downMs > (proven ? this.timing.provenGraceMs : this.timing.untriedGraceMs)) {
+    // Rules are read after the WAL, and waiting for another crash would cost another replay.
+    const diedStarting = state === 'down' && previous?.state === 'unready';
+    const blamed = proven
+      ? this.downMs > this.timing.provenGraceMs
+      : diedStarting || this.downMs > this.timing.untriedGraceMs;
+    if (plan && blamed) {
       this.downMs = 0;
       if (proven) journal.loaded = undefined;
       this.retreat(plan);

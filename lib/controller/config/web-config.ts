@@ -3,13 +3,14 @@ import { basename, join } from 'node:path';
 import { hash } from 'bcryptjs';
 import { quote } from '../../compiler';
 import { messageOf, pause } from '../../kube';
-import { WEB_CONFIG_FILE, WEB_CREDENTIALS_DIR } from '../../model/pod-layout';
+import { WEB_CONFIG_FILE } from '../../model/pod-layout';
 import type { Logger } from '../runtime';
 import type { Environment } from './environment';
 import { OwnFolder, readIfPresent } from './files';
 
 const BCRYPT_COST = 10;
-const CREDENTIALS = basename(WEB_CREDENTIALS_DIR);
+/** Holds the login that web.yml demands, for the next process. */
+const CREDENTIALS = 'web-auth';
 
 interface Login {
   readonly username: string;

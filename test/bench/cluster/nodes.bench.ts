@@ -11,6 +11,7 @@ import { installCrds } from '../../e2e/harness/crds';
 import { madeUpNode } from '../../e2e/harness/nodes';
 import { sidecarMetrics, writerPod } from '../../e2e/kubelets/support';
 import { createNodes, deleteNodes } from './made-up-nodes';
+import { spread } from './spread';
 
 const COUNT = Number(process.env.NODES ?? 5000);
 const OPERATOR = process.env.PROMETHEUS_OPERATOR_BIN;
@@ -44,12 +45,6 @@ function watchListing(namespace: string, service: string) {
       100,
     );
   return { firstSeen, listed, reaches, stop: () => cache.stop() };
-}
-
-function spread(milliseconds: number[]): string {
-  const sorted = [...milliseconds].sort((a, b) => a - b);
-  const at = (share: number) => `${sorted[Math.ceil(share * sorted.length) - 1].toFixed(0)} ms`;
-  return `median ${at(0.5)}, p95 ${at(0.95)}, slowest ${at(1)}`;
 }
 
 function startOperator(program: string, namespace: string): ChildProcess {
