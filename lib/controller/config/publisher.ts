@@ -1,7 +1,6 @@
 import { createHash } from 'node:crypto';
-import { isDeepStrictEqual } from 'node:util';
 import type { Counter, Runtime } from '../runtime';
-import type { Generated } from './generated';
+import type { Generated, Summary } from './generated';
 import { addByHalves } from './halving';
 import { type Plan, SETTINGS_KEY } from './planner';
 import type { PrometheusState, Reloadable } from './prometheus';
@@ -48,7 +47,7 @@ export class Publisher {
       if (!journal.reloadDue && journal.loaded !== journal.written) this.generated.note({ loaded: journal.written });
       return true;
     }
-    const proven = journal.loaded !== undefined && isDeepStrictEqual(journal.loaded, journal.written);
+    const proven = isPartOf(journal.written, journal.loaded);
     // Rules are read after the WAL, and waiting for another crash would cost another replay.
     const diedStarting = state === 'down' && previous?.state === 'unready';
     const blamed = proven
@@ -94,7 +93,7 @@ export class Publisher {
       if (this.refusesAll) return this.generated.note({ loaded });
     }
     const adoptSettings = async (): Promise<string | undefined> => {
-      if (isDeepStrictEqual(good.settings, wanted.settings)) return undefined;
+      if (hasSameSettings(good, wanted)) return undefined;
       const reason = await attempt({ ...good, settings: wanted.settings });
       if (reason === undefined) good = { ...good, settings: wanted.settings };
       return reason;
@@ -151,7 +150,7 @@ export class Publisher {
     const before = this.generated.journal.written;
     this.generated.write(this.lastGood(plan));
     this.generated.prune();
-    if (isDeepStrictEqual(before, this.generated.journal.written)) return;
+    if (isPartOf(before, this.generated.journal.written)) return;
     this.runtime.log.warn('Prometheus does not start; leaving out all that it has not accepted before, until it does');
   }
 
@@ -172,4 +171,14 @@ export class Publisher {
     );
     Object.assign(journal, { refused: Object.fromEntries(kept), refusedUnder: under });
   }
+}
+
+/** As JSON, since one of them may have been through the journal, which drops what is undefined. */
+function hasSameSettings(a: Pick<Summary, 'settings'>, b: Pick<Summary, 'settings'>): boolean {
+  return JSON.stringify(a.settings) === JSON.stringify(b.settings);
+}
+
+function isPartOf(part: Summary | undefined, whole: Summary | undefined): boolean {
+  const digests = new Set(whole?.digests);
+  return !!part && !!whole && hasSameSettings(part, whole) && part.digests.every((digest) => digests.has(digest));
 }
