@@ -2,7 +2,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Callable, ClassType, Docs, InterfaceType, Method, Property, Type, TypeReference } from '@jsii/spec';
-import { readAssembly, ROOT } from '../api/assembly';
+import { isStruct, readAssembly, ROOT } from '../api/assembly';
 
 const assembly = readAssembly();
 const types = Object.values(assembly.types ?? {}).filter((type) => type.namespace === undefined);
@@ -81,10 +81,6 @@ function section(type: Type): string {
   const parents = [base ?? [], type.interfaces ?? []].flat().filter((fqn) => fqn !== 'constructs.IConstruct');
   const inherited = parents.length > 0 ? [`It also has all of ${parents.map(link).join(' and ')}.`] : [];
   return [...head, ...inherited, ...members(type)].join('\n\n');
-}
-
-function isStruct(type: Type): boolean {
-  return 'datatype' in type && type.datatype === true;
 }
 
 function groupOf(type: Type): string {

@@ -1,3 +1,4 @@
+import { LOG_DIR } from '../../model/pod-layout';
 import type { PrometheusSpec } from '../../model/prometheus-spec';
 import { convert, type FieldRule } from '../fields';
 import { formats } from '../jobs/formats';
@@ -8,8 +9,6 @@ import { escapeDollars } from '../relabeling';
 import type { Site } from '../site';
 import type { Config } from '../template';
 import { hasFeature } from '../version-gates';
-
-const LOG_DIR = '/var/log/prometheus';
 
 export function replicaLabel(spec: PrometheusSpec): string {
   return spec.replicaExternalLabelName ?? 'prometheus_replica';

@@ -1,6 +1,7 @@
 import type { ApiObjectMetadata } from 'cdk8s';
 import type { Construct } from 'constructs';
 import { refuse } from '../../core/errors';
+import { selectorProblems } from '../../model/selectors';
 import { mirrored, tagged, versionInTag } from './image';
 import type { PodOptions } from './options';
 import type { Labels } from './wire';
@@ -65,6 +66,10 @@ export class Identity {
     for (const field of ['labels', 'podLabels'] as const) {
       const key = Object.keys(props.options[field] ?? {}).find((label) => label in this.selector);
       if (key) refuse(scope, field, `${key} is one of the labels that select this workload; choose another key`);
+    }
+    for (const field of ['labels', 'podLabels', 'serviceAccountLabels', 'nodeSelector'] as const) {
+      const [problem] = selectorProblems({ matchLabels: props.options[field] }, field);
+      if (problem) refuse(scope, field, problem.message);
     }
   }
 

@@ -150,6 +150,9 @@ export function podTemplate(identity: Identity, plan: PodPlan): PodTemplate {
   if (name) refuse(scope, 'volumes', `the pod has a volume "${name}" already; choose another name`);
   const path = firstRepeated((main.volumeMounts ?? []).map((mount) => mount.mountPath));
   if (path) refuse(scope, 'volumeMounts', `something is mounted at ${path} already; choose another path`);
+  const known = [...volumes, ...(plan.main.volumeMounts ?? [])].map((volume) => volume.name);
+  const stray = options.volumeMounts?.find((mount) => !known.includes(mount.name));
+  if (stray) refuse(scope, 'volumeMounts', `the pod has no volume "${stray.name}"; add it to volumes`);
 
   const spec = mergeFields(plan.spec ?? {}, placement(options, selector, plan.replicas ?? 1));
   const annotations = { 'kubectl.kubernetes.io/default-container': main.name, ...plan.annotations };

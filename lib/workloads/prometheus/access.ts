@@ -8,6 +8,7 @@ import type { ScraperDescription } from '../../core/scraper';
 import { KINDS, MONITORING_GROUP } from '../../model/kinds';
 import type { MonitoringKind } from '../../model/types';
 import type { Identity } from '../pod';
+import { propOf } from './base';
 
 const READ = ['get', 'list', 'watch'];
 const EVENTS = allow(['create', 'patch'], '', 'events');
@@ -93,19 +94,6 @@ function sidecarPermissions(description: ScraperDescription, base: Base): Permis
   permissions.add(reach(description), EVENTS);
   permissions.add(secretNamespaces, allow(READ, '', 'configmaps', 'secrets'));
   return permissions;
-}
-
-const PROP_OF_FIELD: readonly (readonly [RegExp, string])[] = [
-  [/^spec\./, ''],
-  [/^alerting\./, ''],
-  [/^additionalJobs/, 'additionalScrapeConfigs'],
-  [/\btlsConfig\b/, 'tls'],
-  [/\bwriteRelabelConfigs\b/, 'relabelings'],
-];
-
-/** The prop behind a field of the settings. */
-export function propOf(path: string): string {
-  return PROP_OF_FIELD.reduce((renamed, [field, prop]) => renamed.replace(field, prop), path);
 }
 
 /** Emits the roles of both accounts. Monitors grant what only they need. */

@@ -58,9 +58,6 @@ function checkSelection(construct: IConstruct, kind: ScraperKind, props: Prometh
     namespaces: props.namespaces?._selector() ?? {},
     monitorLabels: { matchLabels: props.monitorLabels },
   };
-  for (const [key, value] of Object.entries(props.monitorLabels ?? {})) {
-    if (typeof value !== 'string') refuse(construct, `monitorLabels.${key}`, `got ${value}; give a string`);
-  }
   for (const [prop, selector] of Object.entries(selectors)) {
     const [problem] = selectorProblems(selector, prop);
     if (problem) refuse(construct, prop, problem.message);

@@ -1,6 +1,7 @@
 import type { Construct } from 'constructs';
 import { refuse, wholeNumber } from '../../core/errors';
 import { nameOf, namespaceOf } from '../../core/names';
+import { checkProps } from '../../core/props';
 import type { PrometheusSpec } from '../../model/prometheus-spec';
 import type { ScraperKind } from '../../model/scraper';
 import { DEFAULT_PROMETHEUS_VERSION, prometheusVersionFault } from '../../model/version';
@@ -53,6 +54,7 @@ function identityOf(construct: Construct, kind: ScraperKind, name: string, props
 
 export function planOf(construct: Construct, kind: ScraperKind, props: AnyScraperProps): ScraperPlan {
   refuseInapplicableProps(construct, kind, props);
+  checkProps(construct, kind === 'node-agent' ? 'PrometheusNodeAgentProps' : 'PrometheusProps', props);
   const settings = settingsOf(construct, kind, props);
   const shards = Array.from({ length: settings.shards ?? 1 }, (_, index) => ({
     index,

@@ -1,6 +1,5 @@
 import type { ApiObject } from 'cdk8s';
 import { Construct } from 'constructs';
-import { compileBase, createContext } from '../../compiler';
 import { refuse } from '../../core/errors';
 import { Namespaces } from '../../core/namespaces';
 import type { IPrometheusOperator } from '../../core/operator';
@@ -10,8 +9,9 @@ import { enableChecks } from '../../core/synth';
 import type { ScraperKind } from '../../model/scraper';
 import type { SidecarSettings } from '../../model/sidecar-settings';
 import { serviceAccount } from '../pod';
-import { grantAccess, propOf } from './access';
+import { grantAccess } from './access';
 import { attributesOf } from './attributes';
+import { checkedBase } from './base';
 import { describe } from './description';
 import { warnOfUnlabelledHomes } from './embedded-reach';
 import { emitManaged, managedInstance } from './managed';
@@ -56,9 +56,7 @@ export abstract class ScraperWorkload extends Construct implements IScraper {
     this.attributes = attributesOf(this, { kind, name, namespace, version, url, settings }, props);
 
     const description = this._describe();
-    const base = compileBase(createContext(description.scraper));
-    const error = base.diagnostics.find(({ severity }) => severity === 'error');
-    if (error) refuse(this, propOf(error.path), error.message);
+    const base = checkedBase(this, description.scraper, props.managedBy !== undefined);
 
     serviceAccount(identity, description.sidecarAccount?.name);
     if (description.sidecarAccount) emitScrapeAccount(plan);

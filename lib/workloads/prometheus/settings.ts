@@ -78,10 +78,6 @@ export function settingsOf(construct: IConstruct, kind: ScraperKind, props: Prom
     ...(kind === 'server' ? serverFields(construct, props) : {}),
   };
   checkAdditionalFields(construct, props.additionalSettings);
-  for (const [name, value] of Object.entries(props.externalLabels ?? {})) {
-    if (value === undefined)
-      refuse(construct, `externalLabels.${name}`, 'got undefined; give a string, or leave it out');
-  }
   const all = withAdditional(ours, props.additionalSettings, clash(construct, 'additionalSettings'));
   const { value, problems } = clean(prometheusSpec, JSON.parse(JSON.stringify(all)), '');
   if (value && problems.length === 0) return value;

@@ -4,6 +4,7 @@ import type { ScraperDescription } from '../../core/scraper';
 import { wholeSeconds } from '../../core/units';
 import {
   GENERATED_DIR,
+  LOG_DIR,
   SCRAPE_IDENTITY_DIR,
   SERVICE_ACCOUNT_DIR,
   SIDECAR_ENV,
@@ -32,10 +33,11 @@ interface Mounted {
   readonly volume: Volume;
   readonly inPrometheus?: string;
   readonly inSidecar?: string;
+  readonly prometheusWrites?: boolean;
   readonly sidecarWrites?: boolean;
 }
 
-function sharedVolumes({ web }: ScraperPlan): Mounted[] {
+function sharedVolumes({ web, settings }: ScraperPlan): Mounted[] {
   // In memory, so that no credential reaches the node's disk.
   const emptyDir = { medium: 'Memory' };
   const secret = (name: string, secretName: string, ...keys: string[]): Volume => ({
@@ -61,6 +63,9 @@ function sharedVolumes({ web }: ScraperPlan): Mounted[] {
   if (web.basicAuthSecret) {
     mounted.push({ volume: secret('web-auth', web.basicAuthSecret, 'username', 'password'), inSidecar: WEB_AUTH_DIR });
   }
+  if ([settings.queryLogFile, settings.scrapeFailureLogFile].some((file) => file && !file.includes('/'))) {
+    mounted.push({ volume: { name: 'log-file', emptyDir: {} }, inPrometheus: LOG_DIR, prometheusWrites: true });
+  }
   return mounted;
 }
 
@@ -85,7 +90,12 @@ function pods(plan: ScraperPlan, sidecar: Sidecar, serviceAccount: string, shard
       workingDir: DATA_DIR,
       ports: [{ name: web.portName, containerPort: WEB_PORT }],
       resources: DEFAULT_RESOURCES,
-      volumeMounts: [data.mount, ...shared.flatMap(({ volume, inPrometheus }) => mount(volume, inPrometheus))],
+      volumeMounts: [
+        data.mount,
+        ...shared.flatMap(({ volume, inPrometheus, prometheusWrites }) =>
+          mount(volume, inPrometheus, prometheusWrites),
+        ),
+      ],
       ...probes(web, plan.props),
     },
     reservedFlags: RESERVED_FLAGS,

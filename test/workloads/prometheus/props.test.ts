@@ -20,6 +20,20 @@ test.each<[PrometheusProps, RegExp]>([
   [{ name: 'Main' }, /name: "Main" is not a valid name/],
   [{ version: 'latest' }, /version: "latest" is not a version/],
   [{ version: '2.45.0' }, /version: "2.45.0" is too old; use 2.53/],
+  [{ retension: Duration.days(1) } as any, /retension: there is no such prop; did you mean "retention"/],
+  [{ retention: '15d' as any }, /retention: got "15d"; give a Duration, such as/],
+  [{ storage: Size.gibibytes(1).asString() as any }, /storage: got "1Gi"; give an instance of Storage/],
+  [{ namespaces: ['shop'] as any }, /namespaces: got a list; give an instance of Namespaces/],
+  [{ discoveryRole: 'endpoints' as any }, /discoveryRole: got "endpoints"; give one of EndpointSlice, Endpoints/],
+  [{ remoteWrite: [{ name: 'a' } as any] }, /remoteWrite\[0\].url: it is missing/],
+  [{ nodeSelector: { pool: undefined as any } }, /nodeSelector.pool: got undefined; give a string/],
+  [{ podLabels: { tier: 'not valid!' } }, /podLabels: .*not valid!/],
+  [{ volumeMounts: [{ name: 'nope', mountPath: '/x' }] }, /volumeMounts: the pod has no volume "nope"/],
+  [{ version: '2.53.3', additionalSettings: { nameValidationScheme: 'UTF8' } }, /nameValidationScheme: .*2.53/],
+  [
+    { additionalSettings: { additionalAlertRelabelConfigs: { name: 'a', key: 'b' } } },
+    /additionalAlertRelabelConfigs: only the operator/,
+  ],
   [{ shards: 0 }, /shards: got 0; give a whole number, 1 or more/],
   [{ replicas: 1.5 }, /replicas: got 1.5/],
   [{ scrapeInterval: Duration.seconds(5), scrapeTimeout: Duration.seconds(10) }, /scrapeTimeout: .*10s/],
@@ -67,6 +81,20 @@ test('an agent needs a store, and takes no setting of a server', () => {
   expect(() => synth({ remoteWrite, shards: 2 }, PrometheusNodeAgent)).toThrow(
     'shards: a node agent is one pod a node',
   );
+});
+
+test('a subclass may pass on props of its own', () => {
+  expect(synth({ costCenter: 7, team: 'shop' }).ofKind('StatefulSet')).toHaveLength(1);
+});
+
+test('a log file that is given by its name alone gets a volume', () => {
+  const { containers } = synth({ additionalSettings: { queryLogFile: 'queries.log' } }).one('StatefulSet').spec.template
+    .spec;
+  expect(containers[0].volumeMounts).toContainEqual({
+    name: 'log-file',
+    mountPath: '/var/log/prometheus',
+    readOnly: false,
+  });
 });
 
 test('flags follow the version', () => {

@@ -1,0 +1,1 @@
+export { checkProps } from './check';
