@@ -33,10 +33,17 @@ const REPLICAS = ['alertmanager-main-0', 'alertmanager-main-1'];
 const OWN = 'alertmanager-own-0';
 let namespace: string;
 
+const key = (name: string) => SecretKey.named('hook', name);
+const SERVICES = [
+  Notifier.slack({ webhookUrl: key('slack'), channel: '#ops', title: '{{ .CommonLabels.alertname }} costs $(MONEY)' }),
+  Notifier.pagerDuty({ routingKey: key('token'), severity: 'critical', url: `${WEBHOOK_URL}/pagerduty` }),
+  Notifier.opsgenie({ apiKey: key('token'), priority: 'P2', teams: ['ops'], url: `${WEBHOOK_URL}/opsgenie` }),
+];
+
 function manifests({ path = '/first', moved = false } = {}): string {
   const app = new App();
   const chart = new Chart(app, 'chart', { namespace });
-  const auth = Auth.bearer(SecretKey.named('hook', 'token'));
+  const auth = Auth.bearer(key('token'));
   const alertmanager = new Alertmanager(moved ? new Construct(chart, 'moved') : chart, 'main', {
     replicas: 2,
     ...(moved && { labels: { team: 'ops' }, podLabels: { team: 'ops' }, replicas: 1 }),
@@ -44,12 +51,19 @@ function manifests({ path = '/first', moved = false } = {}): string {
     exposure: Exposure.ingress('https://ops.example.com/alerts', { allowUnauthenticated: true }),
     // The second replica sends after this long, unless it has heard that the first did.
     extraArgs: ['--cluster.peer-timeout=4s', '--cluster.settle-timeout=5s'],
-    receivers: [{ name: 'nobody' }, { name: 'team', notifiers: [Notifier.webhook({ url: WEBHOOK_URL + path, auth })] }],
+    receivers: [
+      { name: 'nobody' },
+      { name: 'services', notifiers: SERVICES },
+      { name: 'team', notifiers: [Notifier.webhook({ url: WEBHOOK_URL + path, auth })] },
+    ],
     route: {
       receiver: 'nobody',
       groupBy: ['alertname'],
       groupWait: Duration.seconds(2),
-      routes: [{ receiver: 'team', matchers: [AlertMatcher.matches('severity', 'critical|warning')] }],
+      routes: [
+        { receiver: 'services', matchers: [AlertMatcher.is('alertname', 'Paged')] },
+        { receiver: 'team', matchers: [AlertMatcher.matches('severity', 'critical|warning')] },
+      ],
     },
     inhibitions: [
       { source: [AlertMatcher.is('alertname', 'Outage')], target: [AlertMatcher.is('alertname', 'Symptom')] },
@@ -93,7 +107,11 @@ const hurryKubelet = (...pods: string[]) =>
 beforeAll(async () => {
   await Promise.all([loadBaseImages(), loadAlertmanagerImage()]);
   namespace = await createNamespace('alerting');
-  await apply([...webhook(namespace), secret('hook', { token: 'sesame' }), ownConfig('first')]);
+  await apply([
+    ...webhook(namespace),
+    secret('hook', { token: 'sesame', slack: `${WEBHOOK_URL}/slack` }),
+    ownConfig('first'),
+  ]);
   await apply(manifests());
   for (const pod of [...REPLICAS, OWN, 'webhook']) await readyPod(namespace, pod);
 });
@@ -114,6 +132,21 @@ test('an alert travels from a rule through two replicas to a webhook, once', asy
     { path: '/first', receiver: 'team', authorization: 'Bearer sesame', externalURL: 'https://ops.example.com/alerts' },
   ]);
   expect(await deliveries(namespace, 'Symptom')).toEqual([]);
+});
+
+test('Slack, PagerDuty and Opsgenie get their credentials from the Secret', async () => {
+  await api(REPLICAS[0], 'alerts', [{ labels: { alertname: 'Paged' } }]);
+  await eventually(async () => {
+    const byPath = Object.fromEntries((await deliveries(namespace)).map((delivery) => [delivery.path, delivery]));
+    expect(byPath).toMatchObject({
+      '/slack': { body: { channel: '#ops', attachments: [{ title: 'Paged costs $(MONEY)' }] } },
+      '/pagerduty': { body: { routing_key: 'sesame', payload: { severity: 'critical' } } },
+      '/opsgenie/v2/alerts': {
+        authorization: 'GenieKey sesame',
+        body: { priority: 'P2', responders: [{ name: 'ops' }] },
+      },
+    });
+  }, 40);
 });
 
 test('a change of receivers, or of your own Secret, takes effect in the running pods', async () => {
