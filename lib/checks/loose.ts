@@ -49,3 +49,9 @@ export function append<K, V>(lists: Map<K, V[]>, key: K, value: V): void {
   if (list) list.push(value);
   else lists.set(key, [value]);
 }
+
+/** The items of a `List` or the like, else the object itself. */
+export function unlisted(manifest: unknown): unknown[] {
+  const { kind, items } = mapAt(manifest);
+  return text(kind)?.endsWith('List') && Array.isArray(items) ? items : [manifest];
+}

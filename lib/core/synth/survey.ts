@@ -1,6 +1,6 @@
 import { ApiObject } from 'cdk8s';
 import type { IConstruct } from 'constructs';
-import type { CheckedObject, KnownScraper } from '../../checks';
+import { type CheckedObject, type KnownScraper, unlisted } from '../../checks';
 import { PermissionScope } from '../permissions';
 import { isOurs } from '../reading';
 import { type IScraper, isScraper, type ScraperDescription } from '../scraper';
@@ -27,17 +27,19 @@ export function survey(root: IConstruct, snapshot: Snapshot): { objects: Surveye
     const { scope, id } = apiObject.node;
     const wrapper = scope && id === 'Resource' ? scope : undefined;
     if (!intent && wrapper && intentOf(wrapper)) continue;
-    objects.push({
-      construct: wrapper ?? construct,
-      object: apiObject,
-      intent,
-      manifest: snapshot.manifest(apiObject),
-      problems: intent?.problems(),
-      ours: isOurs(apiObject),
-      chart: apiObject.chart.node.path,
-      declaredFor: intent && scrapers.of(intent.declaredFor),
-      embeddedIn: intent && scrapers.of(intent.embeddedIn),
-    });
+    for (const manifest of unlisted(snapshot.manifest(apiObject))) {
+      objects.push({
+        construct: wrapper ?? construct,
+        object: apiObject,
+        intent,
+        manifest,
+        problems: intent?.problems(),
+        ours: isOurs(apiObject),
+        chart: apiObject.chart.node.path,
+        declaredFor: intent && scrapers.of(intent.declaredFor),
+        embeddedIn: intent && scrapers.of(intent.embeddedIn),
+      });
+    }
   }
   return { objects, scrapers: scrapers.all() };
 }

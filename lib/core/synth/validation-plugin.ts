@@ -1,4 +1,4 @@
-import { check, type Finding } from '../../checks';
+import { check, type Finding, unlisted } from '../../checks';
 import { prometheusVersionFault } from '../../model/version';
 
 /** The `properties` in `cdk8s.yaml`. */
@@ -41,7 +41,12 @@ export class MonitoringValidation {
   public async validate(context: unknown): Promise<void> {
     const cli = context as ValidationContext;
     // As in an app, files may be for different clusters.
-    const objects = cli.manifests.flatMap((chart) => cli.parseManifest(chart).map((manifest) => ({ manifest, chart })));
+    const objects = cli.manifests.flatMap((chart) =>
+      cli
+        .parseManifest(chart)
+        .flatMap(unlisted)
+        .map((manifest) => ({ manifest, chart })),
+    );
     const findings = check({ objects, prometheusVersion: this.prometheusVersion });
     const errors = findings.filter(({ severity }) => severity === 'error');
     for (const finding of findings.filter(({ severity }) => severity === 'warning')) {

@@ -92,6 +92,18 @@ describe('objects that the library did not make', () => {
     expect(verdicts(chart)).toEqual(['warning undefined-label']);
   });
 
+  test('are seen inside a List', () => {
+    const chart = shop();
+    const item = {
+      apiVersion: 'monitoring.coreos.com/v1',
+      kind: 'PrometheusRule',
+      metadata: { name: 'a' },
+      spec: { groups: [{ name: 'a', rules: [{ record: 'a', expr: '(' }] }] },
+    };
+    raw(chart, 'v1', 'List', 'all', { items: [item] });
+    expect(verdicts(chart)).toEqual(['warning promql-syntax']);
+  });
+
   test('do not hide that they replace one of ours', () => {
     const chart = shop();
     new ScrapeConfig(chart, 'hosts', { targets: ['a.test:1'] });
