@@ -26,12 +26,15 @@ const monitoring = new UserWorkloads(new Chart(app, 'monitoring', { namespace: '
     receivers: [
       {
         name: 'cluster',
-        notifiers: [Notifier.pagerDuty({ routingKey: SecretKey.named('alerting', 'pagerduty-key') })],
+        notifiers: [Notifier.pagerDuty({ routingKeySecret: SecretKey.named('alerting', 'pagerduty-key') })],
       },
-      { name: 'applications', notifiers: [Notifier.slack({ webhookUrl: SecretKey.named('alerting', 'slack-url') })] },
+      {
+        name: 'applications',
+        notifiers: [Notifier.slack({ webhookUrlSecret: SecretKey.named('alerting', 'slack-url') })],
+      },
     ],
   },
-  query: {
+  thanosQuery: {
     exposure: Exposure.ingress('https://metrics.example.com', { className: 'internal', allowUnauthenticated: true }),
   },
 });

@@ -35,9 +35,13 @@ let namespace: string;
 
 const key = (name: string) => SecretKey.named('hook', name);
 const SERVICES = [
-  Notifier.slack({ webhookUrl: key('slack'), channel: '#ops', title: '{{ .CommonLabels.alertname }} costs $(MONEY)' }),
-  Notifier.pagerDuty({ routingKey: key('token'), severity: 'critical', url: `${WEBHOOK_URL}/pagerduty` }),
-  Notifier.opsgenie({ apiKey: key('token'), priority: 'P2', teams: ['ops'], url: `${WEBHOOK_URL}/opsgenie` }),
+  Notifier.slack({
+    webhookUrlSecret: key('slack'),
+    channel: '#ops',
+    title: '{{ .CommonLabels.alertname }} costs $(MONEY)',
+  }),
+  Notifier.pagerDuty({ routingKeySecret: key('token'), severity: 'critical', url: `${WEBHOOK_URL}/pagerduty` }),
+  Notifier.opsgenie({ apiKeySecret: key('token'), priority: 'P2', teams: ['ops'], url: `${WEBHOOK_URL}/opsgenie` }),
 ];
 
 function manifests({ path = '/first', moved = false } = {}): string {

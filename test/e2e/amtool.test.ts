@@ -43,14 +43,20 @@ test('amtool accepts every notifier, with every option', async () => {
     Notifier.webhook({ url, tls: Tls.configMapCa(ConfigMapKey.named('trust', 'ca.crt')) }),
     Notifier.webhook({ url, tls: Tls.insecureSkipVerify() }),
     Notifier.slack({
-      webhookUrl: key('slack'),
+      webhookUrlSecret: key('slack'),
       channel: '#ops',
       title: '{{ .Status }} 🔥',
       text: 'a\n\u2028\u007f$(B)',
     }),
-    Notifier.pagerDuty({ routingKey: key('pd'), severity: 'critical', description: 'down', url }),
-    Notifier.opsgenie({ apiKey: key('og'), priority: 'P1', message: 'down', teams: ['ops'], url: 'https://api.test' }),
-    Notifier.email({ ...mail, username: 'am', password: key('smtp'), requireTls: true, subject: 'down' }),
+    Notifier.pagerDuty({ routingKeySecret: key('pd'), severity: 'critical', description: 'down', url }),
+    Notifier.opsgenie({
+      apiKeySecret: key('og'),
+      priority: 'P1',
+      message: 'down',
+      teams: ['ops'],
+      url: 'https://api.test',
+    }),
+    Notifier.email({ ...mail, username: 'am', passwordSecret: key('smtp'), requireTls: true, subject: 'down' }),
     Notifier.email({ ...mail, smarthost: '[2001:db8::1]:25' }),
   ];
   write({

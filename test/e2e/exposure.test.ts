@@ -4,6 +4,7 @@ import { App, Chart, Size, Testing } from 'cdk8s';
 import { Construct } from 'constructs';
 import { parse } from 'yaml';
 import { SecretKey } from '../../lib/core/keys';
+import { PrometheusOperator } from '../../lib/operator';
 import { Alertmanager, Notifier } from '../../lib/workloads/alertmanager';
 import { Exposure } from '../../lib/workloads/exposure';
 import { Storage } from '../../lib/workloads/pod';
@@ -85,10 +86,10 @@ describeGiven('CONFORMANCE_DATA', "objects of other projects' kinds", () => {
   test("the operator's Alertmanager passes strict validation", async () => {
     const chart = new Chart(new App(), 'chart', { namespace });
     new Alertmanager(chart, 'main', {
-      managedBy: { _manage: () => undefined } as any,
+      managedBy: PrometheusOperator.fromAttributes(chart, 'operator', {}),
       replicas: 3,
       storage: Storage.persistent(Size.gibibytes(1), { deleteWhenScaled: true }),
-      receivers: [{ name: 'team', notifiers: [Notifier.slack({ webhookUrl: SecretKey.named('slack', 'url') })] }],
+      receivers: [{ name: 'team', notifiers: [Notifier.slack({ webhookUrlSecret: SecretKey.named('slack', 'url') })] }],
       exposure: Exposure.openShiftRoute(secure, { allowUnauthenticated: true }),
       networkPolicy: {},
       extraArgs: ['--log.level=debug'],

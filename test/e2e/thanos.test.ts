@@ -68,7 +68,7 @@ describeGiven('THANOS_BIN', 'ThanosQuery', () => {
       webTlsSecret: 'tls',
       basicAuthSecret: 'login',
       routePrefix: '/prometheus',
-      thanos: { objectStorage: SecretKey.named('bucket', 'config') },
+      thanos: { objectStorageSecret: SecretKey.named('bucket', 'config') },
     });
     secured.embed(
       new ServiceMonitor(chart, 'app', { selector: { matchLabels: { app: 'app' } }, endpoints: [{ port: 'metrics' }] }),

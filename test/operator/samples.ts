@@ -109,7 +109,7 @@ export const SERVER_SAMPLES: Samples<PrometheusProps, 'alertmanagers'> = {
   alertRelabelings: [Relabel.labelDrop('noise')],
   remoteWrite: [{ url: 'https://store.example.com/push' }],
   remoteRead: [{ url: 'https://store.example.com/read' }],
-  thanos: { objectStorage: SecretKey.named('bucket', 'config.yaml') },
+  thanos: { objectStorageSecret: SecretKey.named('bucket', 'config.yaml') },
 };
 
 export const ALERTMANAGER_SAMPLES: Samples<AlertmanagerProps, 'scrapedBy'> = {

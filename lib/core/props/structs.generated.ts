@@ -332,9 +332,9 @@ export const STRUCTS = {
   OpenShiftUserWorkloadsProps: { fields: { clusterSettings: { map: 'any' }, userWorkloadSettings: { map: 'any' } } },
   OpsgenieNotifierOptions: {
     parents: ['NotifierOptions'],
-    required: ['apiKey'],
+    required: ['apiKeySecret'],
     fields: {
-      apiKey: { instance: 'SecretKey' },
+      apiKeySecret: { instance: 'SecretKey' },
       message: 'string',
       priority: 'string',
       teams: { list: 'string' },
@@ -343,8 +343,8 @@ export const STRUCTS = {
   },
   PagerDutyNotifierOptions: {
     parents: ['NotifierOptions'],
-    required: ['routingKey'],
-    fields: { routingKey: { instance: 'SecretKey' }, description: 'string', severity: 'string', url: 'string' },
+    required: ['routingKeySecret'],
+    fields: { routingKeySecret: { instance: 'SecretKey' }, description: 'string', severity: 'string', url: 'string' },
   },
   PersistentStorageOptions: {
     parents: ['ClaimOptions'],
@@ -612,8 +612,8 @@ export const STRUCTS = {
   },
   SlackNotifierOptions: {
     parents: ['NotifierOptions'],
-    required: ['webhookUrl'],
-    fields: { webhookUrl: { instance: 'SecretKey' }, channel: 'string', text: 'string', title: 'string' },
+    required: ['webhookUrlSecret'],
+    fields: { webhookUrlSecret: { instance: 'SecretKey' }, channel: 'string', text: 'string', title: 'string' },
   },
   StatefulScraperOptions: {
     parents: ['ScraperOptions'],
@@ -665,7 +665,7 @@ export const STRUCTS = {
   ThanosSidecarOptions: {
     fields: {
       image: 'string',
-      objectStorage: { instance: 'SecretKey' },
+      objectStorageSecret: { instance: 'SecretKey' },
       resources: { fields: 'ResourceRequirements' },
       version: 'string',
     },

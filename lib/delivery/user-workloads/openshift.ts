@@ -2,6 +2,7 @@ import { Yaml } from 'cdk8s';
 import { Construct } from 'constructs';
 import { refuse } from '../../core/errors';
 import { KubeObject } from '../../core/objects';
+import { checkProps } from '../../core/props';
 
 /** Properties of `OpenShiftUserWorkloads`. */
 export interface OpenShiftUserWorkloadsProps {
@@ -28,6 +29,7 @@ const CLUSTER_ONLY = ['prometheusK8s', 'alertmanagerMain', 'thanosQuerier', 'ena
 export class OpenShiftUserWorkloads extends Construct {
   constructor(scope: Construct, id: string, props: OpenShiftUserWorkloadsProps = {}) {
     super(scope, id);
+    checkProps(this, 'OpenShiftUserWorkloadsProps', props);
     const { clusterSettings = {}, userWorkloadSettings } = props;
     const { enableUserWorkload = true } = clusterSettings;
     if (enableUserWorkload !== true) {

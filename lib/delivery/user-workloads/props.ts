@@ -58,5 +58,5 @@ export interface UserWorkloadsProps {
    *
    * @default - named `tiers`, and scraped by the cluster tier
    */
-  readonly query?: ThanosQueryOptions;
+  readonly thanosQuery?: ThanosQueryOptions;
 }

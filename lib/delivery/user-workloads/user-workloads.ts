@@ -3,6 +3,7 @@ import { refuse, refuseProps } from '../../core/errors';
 import { namespaceOf } from '../../core/names';
 import { Namespaces } from '../../core/namespaces';
 import { PermissionScope } from '../../core/permissions';
+import { checkProps } from '../../core/props';
 import { MonitorKind } from '../../core/scraper';
 import { Alertmanager, type AlertMatcher } from '../../workloads/alertmanager';
 import { KubeletEndpoints } from '../../workloads/kubelet';
@@ -36,10 +37,11 @@ export class UserWorkloads extends Construct {
   /** The Alertmanager of both. Absent where `clusterPrometheus` is given. */
   public readonly alertmanager?: Alertmanager;
   /** The query endpoint over both. It shows every namespace's series. */
-  public readonly query: ThanosQuery;
+  public readonly thanosQuery: ThanosQuery;
 
   constructor(scope: Construct, id: string, props: UserWorkloadsProps = {}) {
     super(scope, id);
+    checkProps(this, 'UserWorkloadsProps', props);
     if (props.clusterPrometheus) {
       const madeWithIt = ['cluster', 'kubelets', 'alertmanager', 'clusterRoute', 'applicationRoute'];
       refuseProps(
@@ -57,14 +59,14 @@ export class UserWorkloads extends Construct {
       new KubeletEndpoints(this, 'kubelet', { ...props.kubelets, runIn: this.cluster });
     }
     this.tenants = this.createTenants(props.tenants ?? {}, props.clusterPrometheus ? 'clusterPrometheus' : 'cluster');
-    this.query = new ThanosQuery(this, 'query', {
+    this.thanosQuery = new ThanosQuery(this, 'thanos-query', {
       ...this.sharedPodOptions(this.cluster._plan.props),
       name: 'tiers',
       namespace: this.cluster.namespace,
       scrapedBy: [this.cluster],
-      ...props.query,
+      ...props.thanosQuery,
       prometheuses: [this.cluster, this.tenants],
-      additionalReplicaLabels: [...this.tierLabels(), ...(props.query?.additionalReplicaLabels ?? [])],
+      additionalReplicaLabels: [...this.tierLabels(), ...(props.thanosQuery?.additionalReplicaLabels ?? [])],
     });
   }
 

@@ -1,10 +1,11 @@
 import { posix } from 'node:path';
-import { Duration } from 'cdk8s';
+import { type ApiObject, Duration } from 'cdk8s';
 import { Construct } from 'constructs';
 import type { AlertmanagerEndpoint, IAlertmanager } from '../../core/alertmanager';
 import { refuse, refuseProps, wholeNumber } from '../../core/errors';
 import { nameOf, namespaceOf } from '../../core/names';
 import { KubeObject } from '../../core/objects';
+import { checkProps } from '../../core/props';
 import type { IScraper } from '../../core/scraper';
 import { enableChecks } from '../../core/synth';
 import { wholeSeconds } from '../../core/units';
@@ -52,6 +53,7 @@ class ExistingAlertmanager extends Construct implements IAlertmanager {
     private readonly attributes: AlertmanagerAttributes,
   ) {
     super(scope, id);
+    checkProps(this, 'AlertmanagerAttributes', attributes);
     this.name = nameOf(this, attributes.name);
     this.namespace = namespaceOf(this, attributes.namespace);
   }
@@ -78,6 +80,8 @@ export class Alertmanager extends Construct implements IAlertmanager {
   public readonly url: string;
   /** What other repos pass to `fromAttributes`. */
   public readonly attributes: AlertmanagerAttributes;
+  /** For JSON patches: its StatefulSet, or the operator's resource. */
+  public readonly apiObject: ApiObject;
 
   private readonly route?: AlertRoute;
   private readonly monitor: OwnMonitor;
@@ -85,6 +89,7 @@ export class Alertmanager extends Construct implements IAlertmanager {
 
   constructor(scope: Construct, id: string, props: AlertmanagerProps = {}) {
     super(scope, id);
+    checkProps(this, 'AlertmanagerProps', props);
     const { exposure, managedBy, configSecret } = props;
     this.name = nameOf(this, props.name, MAX_STATEFUL_SET_NAME - PREFIX.length);
     this.namespace = namespaceOf(this, props.namespace);
@@ -118,7 +123,7 @@ export class Alertmanager extends Construct implements IAlertmanager {
     // A replica must find its peers before it is ready.
     governingService(identity, MESH_PORTS, { publishNotReadyAddresses: true });
     managedBy?._manage({ construct: this, kind: 'Alertmanager', namespace });
-    (managedBy ? emitCustomResource : emitStatefulSet)(identity, plan);
+    this.apiObject = (managedBy ? emitCustomResource : emitStatefulSet)(identity, plan);
     disruptionBudget(identity, replicas);
     networkPolicy(identity, [WEB_PORT, ...MESH_PORTS]);
     const backend = { service: identity.name, namespace, port: WEB_PORT.port, portName: WEB_PORT.name };

@@ -48,7 +48,7 @@ class Renderer {
     notifiers.forEach((notifier, at) => {
       const field = `${path}.notifiers[${at}]`;
       for (const key of notifier._keys()) checkKeyNamespace(this.owner, field, key, this.namespace);
-      const { section, settings } = notifier._render({
+      const { section, settings } = notifier._render(this.owner, {
         refuse: (option, message) => refuse(this.owner, `${field}.${option}`, message),
         file: (kind, selector) => {
           this.mounts[kind].add(selector.name);
@@ -62,6 +62,8 @@ class Renderer {
 
   public route(route: AlertRoute, path: string): object {
     const { receiver, groupBy } = route;
+    // Alertmanager's own word is reserved in other languages.
+    if ('continue' in route) refuse(this.owner, `${path}.continue`, 'is called continueMatching here; rename it');
     if (receiver !== undefined && !this.receiverNames.includes(receiver)) {
       refuse(this.owner, `${path}.receiver`, `there is no receiver "${receiver}"; ${this.choices()}`);
     }

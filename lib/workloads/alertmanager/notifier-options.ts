@@ -49,7 +49,7 @@ export interface WebhookNotifierOptions extends NotifierOptions {
 /** Options of `Notifier.slack`. */
 export interface SlackNotifierOptions extends NotifierOptions {
   /** The URL of an incoming webhook. */
-  readonly webhookUrl: SecretKey;
+  readonly webhookUrlSecret: SecretKey;
   /**
    * The channel or user, such as `#alerts`.
    *
@@ -73,7 +73,7 @@ export interface SlackNotifierOptions extends NotifierOptions {
 /** Options of `Notifier.pagerDuty`. */
 export interface PagerDutyNotifierOptions extends NotifierOptions {
   /** The integration key of the Events API v2. */
-  readonly routingKey: SecretKey;
+  readonly routingKeySecret: SecretKey;
   /**
    * A template that gives `critical`, `error`, `warning` or `info`.
    *
@@ -97,7 +97,7 @@ export interface PagerDutyNotifierOptions extends NotifierOptions {
 /** Options of `Notifier.opsgenie`. */
 export interface OpsgenieNotifierOptions extends NotifierOptions {
   /** The key of an API integration. */
-  readonly apiKey: SecretKey;
+  readonly apiKeySecret: SecretKey;
   /**
    * A template that gives one of `P1` to `P5`.
    *
@@ -143,7 +143,7 @@ export interface EmailNotifierOptions extends NotifierOptions {
    *
    * @default - no authentication
    */
-  readonly password?: SecretKey;
+  readonly passwordSecret?: SecretKey;
   /**
    * Whether to refuse a server that offers no TLS.
    *

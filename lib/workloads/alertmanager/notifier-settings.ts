@@ -17,9 +17,7 @@ export interface NotifierContext {
 }
 
 function secretFile({ file, refuse }: NotifierContext, option: string, secret: SecretKey | undefined): string {
-  // The value is left out of the message, since a string here is the credential itself.
-  if (typeof secret !== 'object') return refuse(option, 'takes a SecretKey, such as SecretKey.named(name, key)');
-  return file('secrets', secret._toWire());
+  return secret ? file('secrets', secret._toWire()) : refuse(option, 'is missing; give a SecretKey');
 }
 
 function publicUrl({ refuse }: NotifierContext, text: string | undefined): string | undefined {
@@ -94,7 +92,7 @@ export function webhook(options: WebhookNotifierOptions, context: NotifierContex
 
 export function slack(options: SlackNotifierOptions, context: NotifierContext): object {
   return {
-    api_url_file: secretFile(context, 'webhookUrl', options.webhookUrl),
+    api_url_file: secretFile(context, 'webhookUrlSecret', options.webhookUrlSecret),
     channel: template(context, 'channel', options.channel),
     title: template(context, 'title', options.title),
     text: template(context, 'text', options.text),
@@ -103,7 +101,7 @@ export function slack(options: SlackNotifierOptions, context: NotifierContext): 
 
 export function pagerDuty(options: PagerDutyNotifierOptions, context: NotifierContext): object {
   return {
-    routing_key_file: secretFile(context, 'routingKey', options.routingKey),
+    routing_key_file: secretFile(context, 'routingKeySecret', options.routingKeySecret),
     severity: choice(context, 'severity', options.severity, ['critical', 'error', 'warning', 'info']),
     description: template(context, 'description', options.description),
     url: publicUrl(context, options.url),
@@ -112,7 +110,7 @@ export function pagerDuty(options: PagerDutyNotifierOptions, context: NotifierCo
 
 export function opsgenie(options: OpsgenieNotifierOptions, context: NotifierContext): object {
   return {
-    api_key_file: secretFile(context, 'apiKey', options.apiKey),
+    api_key_file: secretFile(context, 'apiKeySecret', options.apiKeySecret),
     priority: choice(context, 'priority', options.priority, ['P1', 'P2', 'P3', 'P4', 'P5']),
     message: template(context, 'message', options.message),
     responders: options.teams?.map((name, index) => ({
@@ -125,7 +123,7 @@ export function opsgenie(options: OpsgenieNotifierOptions, context: NotifierCont
 }
 
 export function email(options: EmailNotifierOptions, context: NotifierContext): object {
-  const { to, sender, smarthost, username, password, subject } = options;
+  const { to, sender, smarthost, username, passwordSecret, subject } = options;
   const address = (option: string, text: string): string | undefined => {
     if (/@|\{\{/.test(text)) return template(context, option, text);
     return context.refuse(option, `"${text}" is no address; write it like ops@example.com`);
@@ -134,13 +132,13 @@ export function email(options: EmailNotifierOptions, context: NotifierContext): 
   if (!/^(\[[\da-f:.]+\]|[^\s:/]+):\d{1,5}$/i.test(smarthost)) {
     context.refuse('smarthost', `"${smarthost}" is not host:port; write it like smtp.example.com:587`);
   }
-  if (password !== undefined && !username) context.refuse('username', 'is missing; give it with the password');
+  if (passwordSecret !== undefined && !username) context.refuse('username', 'is missing; give it with the password');
   return {
     to: to.map((text, index) => address(`to[${index}]`, text)).join(', '),
     from: address('sender', sender),
     smarthost,
     auth_username: username,
-    auth_password_file: username ? secretFile(context, 'password', password) : undefined,
+    auth_password_file: username ? secretFile(context, 'passwordSecret', passwordSecret) : undefined,
     require_tls: options.requireTls,
     headers: subject === undefined ? undefined : { Subject: template(context, 'subject', subject) },
   };

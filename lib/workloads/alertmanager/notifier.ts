@@ -1,5 +1,7 @@
+import type { IConstruct } from 'constructs';
 import { Auth } from '../../core/auth';
 import { type ConfigMapKey, SecretKey } from '../../core/keys';
+import { checkProps } from '../../core/props';
 import { Tls } from '../../core/tls';
 import { email, opsgenie, pagerDuty, slack, webhook, type NotifierContext } from './notifier-settings';
 import type {
@@ -15,31 +17,36 @@ import type {
 export class Notifier {
   /** Posts Alertmanager's JSON to a URL. */
   public static webhook(options: WebhookNotifierOptions): Notifier {
-    return new Notifier('webhook_configs', options, (context) => webhook(options, context));
+    return new Notifier('webhook_configs', 'WebhookNotifierOptions', options, (context) => webhook(options, context));
   }
 
   /** Posts to Slack. */
   public static slack(options: SlackNotifierOptions): Notifier {
-    return new Notifier('slack_configs', options, (context) => slack(options, context));
+    return new Notifier('slack_configs', 'SlackNotifierOptions', options, (context) => slack(options, context));
   }
 
   /** Opens a PagerDuty incident. */
   public static pagerDuty(options: PagerDutyNotifierOptions): Notifier {
-    return new Notifier('pagerduty_configs', options, (context) => pagerDuty(options, context));
+    return new Notifier('pagerduty_configs', 'PagerDutyNotifierOptions', options, (context) =>
+      pagerDuty(options, context),
+    );
   }
 
   /** Opens an Opsgenie alert. */
   public static opsgenie(options: OpsgenieNotifierOptions): Notifier {
-    return new Notifier('opsgenie_configs', options, (context) => opsgenie(options, context));
+    return new Notifier('opsgenie_configs', 'OpsgenieNotifierOptions', options, (context) =>
+      opsgenie(options, context),
+    );
   }
 
   /** Sends an email. */
   public static email(options: EmailNotifierOptions): Notifier {
-    return new Notifier('email_configs', options, (context) => email(options, context));
+    return new Notifier('email_configs', 'EmailNotifierOptions', options, (context) => email(options, context));
   }
 
   private constructor(
     private readonly section: string,
+    private readonly struct: Parameters<typeof checkProps>[1],
     private readonly options: NotifierOptions,
     private readonly settings: (context: NotifierContext) => object,
   ) {}
@@ -54,7 +61,13 @@ export class Notifier {
   }
 
   /** @internal */
-  public _render(context: NotifierContext): { section: string; settings: object } {
+  public _render(owner: IConstruct, context: NotifierContext): { section: string; settings: object } {
+    // The general check would repeat the value, and a string here is the credential itself.
+    for (const [option, value] of Object.entries(this.options)) {
+      if (option.endsWith('Secret') && typeof value === 'string')
+        context.refuse(option, 'got a string; give SecretKey.named(name, key)');
+    }
+    checkProps(owner, this.struct, this.options);
     const settings = { send_resolved: this.options.sendResolved ?? true, ...this.settings(context) };
     return { section: this.section, settings };
   }

@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import type { ApiObject } from 'cdk8s';
 import { fitName } from '../../core/names';
 import { KubeObject } from '../../core/objects';
 import {
@@ -105,7 +106,7 @@ function reloader(identity: Identity, { routePrefix }: AlertmanagerPlan): Contai
   };
 }
 
-export function emitStatefulSet(identity: Identity, plan: AlertmanagerPlan): void {
+export function emitStatefulSet(identity: Identity, plan: AlertmanagerPlan): ApiObject {
   const { replicas, serviceAccount, config, data } = plan;
   const pods = {
     main: mainContainer(identity, plan),
@@ -116,14 +117,14 @@ export function emitStatefulSet(identity: Identity, plan: AlertmanagerPlan): voi
     replicas,
     graceSeconds: 120,
   };
-  statefulSet(identity, pods, { serviceName: governingServiceName(identity.name), data });
+  return statefulSet(identity, pods, { serviceName: governingServiceName(identity.name), data });
 }
 
-export function emitCustomResource(identity: Identity, plan: AlertmanagerPlan): void {
+export function emitCustomResource(identity: Identity, plan: AlertmanagerPlan): ApiObject {
   const { instance, replicas, serviceAccount, config, data, retention, routePrefix, externalUrl } = plan;
   const operatorFlags = [...(mainContainer(identity, plan).args ?? []), '--cluster.peer'];
   checkExtraArgs(identity.scope, identity.options.extraArgs ?? [], operatorFlags, RESERVED_FLAGS);
-  new KubeObject(identity.scope, 'resource', {
+  return new KubeObject(identity.scope, 'resource', {
     apiVersion: 'monitoring.coreos.com/v1',
     kind: 'Alertmanager',
     metadata: identity.metadata(instance),

@@ -1,6 +1,7 @@
 import type { Construct } from 'constructs';
 import { refuse } from '../../core/errors';
 import { KubeObject } from '../../core/objects';
+import { checkProps } from '../../core/props';
 import { type Address, parseAddress } from './address';
 import type {
   ExposureOptions,
@@ -18,7 +19,9 @@ export class Exposure {
    * @param url Where users reach the UI, such as `https://metrics.example.com/prometheus`.
    */
   public static ingress(url: string, options: IngressExposureOptions = {}): Exposure {
-    return new Exposure('ingress', url, options, (at, to, fail) => ingress(at, options, to, fail));
+    return new Exposure('ingress', url, 'IngressExposureOptions', options, (at, to, fail) =>
+      ingress(at, options, to, fail),
+    );
   }
 
   /**
@@ -27,7 +30,9 @@ export class Exposure {
    * @param url Where users reach the UI, such as `https://metrics.example.com/prometheus`.
    */
   public static httpRoute(url: string, options: HttpRouteExposureOptions): Exposure {
-    return new Exposure('httpRoute', url, options, (at, to, fail) => httpRoute(at, options, to, fail));
+    return new Exposure('httpRoute', url, 'HttpRouteExposureOptions', options, (at, to, fail) =>
+      httpRoute(at, options, to, fail),
+    );
   }
 
   /**
@@ -36,7 +41,9 @@ export class Exposure {
    * @param url Where users reach the UI, such as `https://prometheus.apps.example.com`.
    */
   public static openShiftRoute(url: string, options: OpenShiftRouteExposureOptions = {}): Exposure {
-    return new Exposure('openShiftRoute', url, options, (at, to, fail) => openShiftRoute(at, options, to, fail));
+    return new Exposure('openShiftRoute', url, 'OpenShiftRouteExposureOptions', options, (at, to, fail) =>
+      openShiftRoute(at, options, to, fail),
+    );
   }
 
   /** Where users reach the UI, with no slash at the end. */
@@ -49,6 +56,7 @@ export class Exposure {
   private constructor(
     factory: string,
     url: string,
+    private readonly struct: Parameters<typeof checkProps>[1],
     private readonly options: ExposureOptions,
     private readonly render: (at: Address, to: Backend, refuse: Refuse) => RoutingObject[],
   ) {
@@ -65,6 +73,7 @@ export class Exposure {
    * @internal
    */
   public _expose(workload: Construct, backend: Backend): void {
+    checkProps(workload, this.struct, this.options);
     const refuseOption: Refuse = (option, message) => refuse(workload, `exposure.${option}`, message);
     if (!backend.authenticated && !this.options.allowUnauthenticated) {
       refuseOption(

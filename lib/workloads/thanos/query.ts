@@ -1,6 +1,8 @@
+import type { ApiObject } from 'cdk8s';
 import { Construct } from 'constructs';
 import { refuse, wholeNumber } from '../../core/errors';
 import { MAX_LABEL_LENGTH, nameOf, namespaceOf } from '../../core/names';
+import { checkProps } from '../../core/props';
 import { enableChecks } from '../../core/synth';
 import { OwnMonitor } from '../own-monitor';
 import {
@@ -44,9 +46,12 @@ export class ThanosQuery extends Construct {
   public readonly namespace: string;
   /** Where it is reached inside the cluster, with its route prefix: the URL for a Grafana data source. */
   public readonly url: string;
+  /** Its Deployment, for JSON patches. */
+  public readonly apiObject: ApiObject;
 
   constructor(scope: Construct, id: string, props: ThanosQueryProps) {
     super(scope, id);
+    checkProps(this, 'ThanosQueryProps', props);
     this.name = nameOf(this, props.name, MAX_LABEL_LENGTH - PREFIX.length);
     this.namespace = namespaceOf(this, props.namespace);
     const identity = new Identity(this, {
@@ -66,7 +71,7 @@ export class ThanosQuery extends Construct {
 
     const account = serviceAccount(identity);
     const web = service(identity, [HTTP_PORT, GRPC_PORT]);
-    deployment(identity, {
+    this.apiObject = deployment(identity, {
       main: this.container(props, prefix),
       reservedFlags: RESERVED_FLAGS,
       serviceAccount: account.name,

@@ -50,7 +50,7 @@ export interface ThanosSidecarOptions {
    *
    * @default - nothing is uploaded
    */
-  readonly objectStorage?: SecretKey;
+  readonly objectStorageSecret?: SecretKey;
   /**
    * The container's resources.
    *
@@ -100,7 +100,7 @@ export function thanosSidecar(prometheus: Construct, options: ThanosSidecarOptio
   const version = options.version?.replace(/^v/, '') ?? versionInTag(options.image) ?? THANOS_VERSION;
   checkThanosVersion(prometheus, 'thanos.version', version);
   const image = tagged(options.image ?? mirrored(THANOS_REPOSITORY, host.imageRegistry), `v${version}`);
-  const { objectStorage } = options;
+  const { objectStorageSecret } = options;
   const resources = resourcesOf(options.resources) ?? RESOURCES;
   const args = [
     'sidecar',
@@ -123,12 +123,13 @@ export function thanosSidecar(prometheus: Construct, options: ThanosSidecarOptio
     env.push({ name: 'PROMETHEUS_USERNAME', valueFrom: { secretKeyRef } });
     mountKey('thanos-web-auth', WEB_AUTH_DIR, host.basicAuthSecret, 'password');
   }
-  if (objectStorage) {
-    if (host.namespace) checkKeyNamespace(prometheus, 'thanos.objectStorage', objectStorage, host.namespace);
+  if (objectStorageSecret) {
+    if (host.namespace)
+      checkKeyNamespace(prometheus, 'thanos.objectStorageSecret', objectStorageSecret, host.namespace);
     const dataDir = host.dataMount.mountPath;
-    mountKey('thanos-object-storage', OBJECT_STORAGE_DIR, objectStorage.name, objectStorage.key);
+    mountKey('thanos-object-storage', OBJECT_STORAGE_DIR, objectStorageSecret.name, objectStorageSecret.key);
     volumeMounts.push(host.dataMount);
-    args.push(`--tsdb.path=${dataDir}`, `--objstore.config-file=${OBJECT_STORAGE_DIR}/${objectStorage.key}`);
+    args.push(`--tsdb.path=${dataDir}`, `--objstore.config-file=${OBJECT_STORAGE_DIR}/${objectStorageSecret.key}`);
     // A block must be uploaded before it is compacted. Newer versions wait for that; older ones must never compact.
     if (versionAtLeast(host.version, '3.9.0') && versionAtLeast(version, '0.41.0')) {
       args.push(`--shipper.meta-file-name=${SHIPPER_FILE}`, '--shipper.ignore-unequal-block-size');
@@ -155,7 +156,7 @@ export function thanosSidecar(prometheus: Construct, options: ThanosSidecarOptio
       image,
       version: `v${version}`,
       resources,
-      objectStorageConfig: objectStorage?._toWire(),
+      objectStorageConfig: objectStorageSecret?._toWire(),
       getConfigInterval: POLL_INTERVAL,
     },
   };

@@ -61,7 +61,12 @@ test('each UI can be exposed', () => {
   const at = (path: string) => ({
     exposure: Exposure.ingress(`https://ops.example.com/${path}`, { allowUnauthenticated: true }),
   });
-  const props = { cluster: at('cluster'), tenants: at('tenants'), alertmanager: at('alerts'), query: at('query') };
+  const props = {
+    cluster: at('cluster'),
+    tenants: at('tenants'),
+    alertmanager: at('alerts'),
+    thanosQuery: at('query'),
+  };
   expect(namesOf(props, 'Ingress')).toHaveLength(4);
   expect(specOf(create(props).tenants).remoteRead).toMatchObject([
     { url: 'http://prometheus-cluster.mon.svc:9090/cluster/api/v1/read' },

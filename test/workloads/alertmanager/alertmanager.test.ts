@@ -1,6 +1,7 @@
 import { Duration, Size } from 'cdk8s';
 import { Construct } from 'constructs';
 import { SecretKey } from '../../../lib/core/keys';
+import { PrometheusOperator } from '../../../lib/operator';
 import { Alertmanager, Notifier } from '../../../lib/workloads/alertmanager';
 import { Exposure } from '../../../lib/workloads/exposure';
 import { Storage } from '../../../lib/workloads/pod';
@@ -8,7 +9,7 @@ import { byName, newChart, synth } from './synth';
 
 const STATEFUL_SET = 'StatefulSet/alertmanager-main';
 const storage = Storage.persistent(Size.gibibytes(1));
-const managedBy: any = { _manage: () => undefined };
+const managedBy = PrometheusOperator.fromAttributes(newChart(), 'operator', {});
 const mainOf = (objects) => objects[STATEFUL_SET].spec.template.spec.containers[0];
 
 function immutables(objects) {
@@ -104,7 +105,9 @@ test('exposure moves the probes and the endpoint, also for another repo', () => 
 });
 
 test('under the operator it has the same configuration, Services and claim', () => {
-  const receivers = [{ name: 'team', notifiers: [Notifier.slack({ webhookUrl: SecretKey.named('slack', 'url') })] }];
+  const receivers = [
+    { name: 'team', notifiers: [Notifier.slack({ webhookUrlSecret: SecretKey.named('slack', 'url') })] },
+  ];
   const [standalone, managed] = [{}, { managedBy }].map((mode) => synth({ receivers, storage, replicas: 2, ...mode }));
   expect(Object.keys(managed)).toEqual(
     Object.keys(standalone).map((key) => key.replace(STATEFUL_SET, 'Alertmanager/main')),

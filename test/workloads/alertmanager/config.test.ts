@@ -59,7 +59,7 @@ test('a single receiver needs no route', () => {
 
 test('each file that the configuration names is mounted', () => {
   const props = notifying(
-    Notifier.slack({ webhookUrl: SecretKey.named('slack', 'url') }),
+    Notifier.slack({ webhookUrlSecret: SecretKey.named('slack', 'url') }),
     Notifier.webhook({ url, auth: Auth.bearer(key), tls: Tls.configMapCa(ConfigMapKey.named('trust', 'ca.crt')) }),
   );
   const files = textOf(props).match(/\/etc\/[^"]+/g);
@@ -75,7 +75,7 @@ test('each file that the configuration names is mounted', () => {
 
 test("text stays text, also for the operator's reloader", () => {
   const text = 'cost: $(POD_NAME) "a\\b" \u2028\u0085 on';
-  const written = textOf(notifying(Notifier.slack({ webhookUrl: key, text })));
+  const written = textOf(notifying(Notifier.slack({ webhookUrlSecret: key, text })));
   expect(written).not.toMatch(/\$\(|[\u2028\u0085]/);
   expect(parse(written).receivers[0].slack_configs[0].text).toBe(text);
 });
@@ -86,9 +86,9 @@ test.each([
   'a $value',
   '{{ "$value" }}',
 ])('the template %s passes', (text) => {
-  expect(parse(textOf(notifying(Notifier.slack({ webhookUrl: key, text })))).receivers[0].slack_configs[0].text).toBe(
-    text,
-  );
+  expect(
+    parse(textOf(notifying(Notifier.slack({ webhookUrlSecret: key, text })))).receivers[0].slack_configs[0].text,
+  ).toBe(text);
 });
 
 const below = (child) => ({ receivers, route: { receiver: 'shop', routes: [{}, child] } });
@@ -117,20 +117,23 @@ test.each([
     'auth: is of a kind that only Prometheus has',
   ],
   [notifying(Notifier.webhook({ url, tls: Tls.clusterCa() })), 'kube-root-ca.crt'],
-  [notifying(Notifier.slack({ webhookUrl: key, text: '{{ $labels.pod }}' })), 'text: $labels exists only in'],
-  [notifying(Notifier.pagerDuty({ routingKey: key, severity: 'page' })), 'severity: "page" is unknown'],
-  [notifying(Notifier.opsgenie({ apiKey: key, priority: 'high' })), 'priority: "high" is unknown'],
+  [notifying(Notifier.slack({ webhookUrlSecret: key, text: '{{ $labels.pod }}' })), 'text: $labels exists only in'],
+  [notifying(Notifier.pagerDuty({ routingKeySecret: key, severity: 'page' })), 'severity: "page" is unknown'],
+  [notifying(Notifier.opsgenie({ apiKeySecret: key, priority: 'high' })), 'priority: "high" is unknown'],
   [notifying(Notifier.email({ ...mail, smarthost: 'smtp.test' })), 'smarthost: "smtp.test" is not host:port'],
   [notifying(Notifier.email({ ...mail, to: ['ops'] })), 'to[0]: "ops" is no address'],
-  [notifying(Notifier.email({ ...mail, password: key })), 'username: is missing'],
-  [notifying(Notifier.email({ ...mail, username: 'am' })), 'password: takes a SecretKey'],
+  [notifying(Notifier.email({ ...mail, passwordSecret: key })), 'username: is missing'],
+  [notifying(Notifier.email({ ...mail, username: 'am' })), 'passwordSecret: is missing'],
+  [notifying(Notifier.slack({ webhookUrlSecret: key, chanel: '#ops' } as any)), 'did you mean "channel"'],
+  [below({ matchers: ['severity="critical"'] }), 'route.routes[1].matchers[0]: got'],
+  [below({ continue: true }), 'route.routes[1].continue: is called continueMatching'],
 ])('synth refuses what cannot work (%#)', (props, message) => {
   expect(() => synth(props)).toThrow(message);
 });
 
 test.each([
   Notifier.webhook({ url: 'https://me:hunter2@hooks.test' }),
-  Notifier.slack({ webhookUrl: 'https://hooks.test/hunter2' as any }),
+  Notifier.slack({ webhookUrlSecret: 'https://hooks.test/hunter2' as any }),
 ])('a credential in the props is refused, and not repeated (%#)', (notifier) => {
   expect(() => synth(notifying(notifier))).toThrow(/^(?!.*hunter2).*Secret/);
 });

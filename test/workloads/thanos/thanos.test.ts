@@ -5,7 +5,7 @@ import { Prometheus } from '../../../lib/workloads/prometheus';
 import { ThanosQuery } from '../../../lib/workloads/thanos';
 
 const newChart = () => new Chart(Testing.app(), 'chart', { namespace: 'mon' });
-const objectStorage = SecretKey.named('bucket', 'config');
+const objectStorageSecret = SecretKey.named('bucket', 'config');
 
 function containersOf(chart: Chart, wanted: string): Record<string, any> {
   const { containers } = Testing.synth(chart).find(({ kind }) => kind === wanted).spec.template.spec;
@@ -24,9 +24,9 @@ describe('the sidecar', () => {
 
   test.each([
     ['3.5.3', {}, []],
-    ['3.8.1', { objectStorage }, TWO_HOURS],
-    ['3.10.0', { objectStorage }, DELAYED],
-    ['3.10.0', { objectStorage, image: 'mirror.test/thanos:v0.40.1' }, TWO_HOURS],
+    ['3.8.1', { objectStorageSecret }, TWO_HOURS],
+    ['3.10.0', { objectStorageSecret }, DELAYED],
+    ['3.10.0', { objectStorageSecret, image: 'mirror.test/thanos:v0.40.1' }, TWO_HOURS],
   ])('Prometheus %s never compacts a block before its upload (%#)', (version, thanos, flags) => {
     const pod = prometheusPod({ version, thanos });
     expect(pod.prometheus.args.filter((flag) => /block-duration|compact/.test(flag))).toEqual(flags);
