@@ -1,5 +1,6 @@
 import { Construct } from 'constructs';
 import { clusterObject } from '../core/objects';
+import { checkProps } from '../core/props';
 import { aggregateRoles, KEEP } from './crds-common';
 import { crdManifests } from './crds-definitions';
 
@@ -22,6 +23,7 @@ export interface MonitoringCrdsProps {
 export class MonitoringCrds extends Construct {
   public constructor(scope: Construct, id: string, props: MonitoringCrdsProps = {}) {
     super(scope, id);
+    checkProps(this, 'MonitoringCrdsProps', props);
     for (const crd of crdManifests()) {
       clusterObject(this, crd.spec.names.kind, { ...crd, metadata: { ...crd.metadata, annotations: KEEP } });
     }

@@ -37,6 +37,13 @@ test('admin and edit may write, view may only read, and no rule has a wildcard',
   expect(JSON.stringify(roles)).not.toMatch(/\*|"namespace"/);
 });
 
+test.each<[object, string]>([
+  [{ aggregateRoles: 'false' }, 'aggregateRoles: got "false"; give a boolean'],
+  [{ aggregateRole: false }, 'aggregateRole: there is no such prop; did you mean "aggregateRoles"?'],
+])('%j is refused, since it would grant the roles after all', (props, message) => {
+  expect(() => synth(props)).toThrow(`crds/crds: ${message}`);
+});
+
 test('the low-level classes write the names on the wire', () => {
   const chart = Testing.chart();
   const expr = monitoring.PrometheusRuleSpecGroupsRulesExpr.fromString('up == 0');

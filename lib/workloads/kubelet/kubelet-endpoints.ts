@@ -10,6 +10,7 @@ import { Namespaces } from '../../core/namespaces';
 import { KubeObject } from '../../core/objects';
 import type { IPrometheusOperator } from '../../core/operator';
 import { DiscoveryRole, PermissionScope } from '../../core/permissions';
+import { checkProps } from '../../core/props';
 import { Relabel } from '../../core/relabel';
 import { type IScraper, isScraper } from '../../core/scraper';
 import { DEFAULT_KUBELET_PORT, KUBELET_JOB, KUBELET_PORT_NAME } from '../../model/kubelet-service';
@@ -19,7 +20,7 @@ import { ScraperWorkload } from '../prometheus/scraper-workload';
 import { checkSidecarOptions } from '../sidecar';
 import { kubeletJobs, onlyOurSlices } from './jobs';
 import { grantScraper, grantWriter, writerName } from './permissions';
-import { IpFamily, type KubeletEndpointsProps, NodeAddressType } from './props';
+import { type KubeletEndpointsProps, NodeAddressType } from './props';
 import { Writer } from './writer';
 
 /** A sidecar has one kubelet controller. */
@@ -38,11 +39,15 @@ export class KubeletEndpoints extends Construct {
 
   constructor(scope: Construct, id: string, props: KubeletEndpointsProps = {}) {
     super(scope, id);
+    checkProps(this, 'KubeletEndpointsProps', props);
     const { runIn, scrapedBy, labels } = props;
     this.props = props;
     this.name = nameOf(this, props.name, MAX_LABEL_LENGTH - writerName('').length);
     this.namespace = namespaceOf(this, props.namespace ?? runIn?.namespace);
-    checkProps(this, props);
+    checkSidecarOptions(this, 'writer', props.writer ?? {});
+    if (scrapedBy && !scrapedBy.every(isScraper)) {
+      refuse(this, 'scrapedBy', 'got something other than a server or an agent; write [prometheus]');
+    }
     if (runIn !== undefined) this.moveInto(runIn);
 
     const targets = runIn?._operator ? this.askOperator(runIn._operator) : this.keepSlices();
@@ -179,21 +184,5 @@ export class KubeletEndpoints extends Construct {
       const { local, scraper } = candidate._describe();
       return local && select(scraper, monitor, undefined).verdict !== 'ignored';
     });
-  }
-}
-
-function checkProps(
-  construct: Construct,
-  { addressType, ipFamily, scrapedBy = [], writer = {} }: KubeletEndpointsProps,
-): void {
-  const checkChoice = (field: string, value: string | undefined, choices: string[]): void => {
-    if (value !== undefined && !choices.includes(value))
-      refuse(construct, field, `"${value}" is none of ${choices.join(', ')}`);
-  };
-  checkChoice('addressType', addressType, Object.values(NodeAddressType));
-  checkChoice('ipFamily', ipFamily, Object.values(IpFamily));
-  checkSidecarOptions(construct, 'writer', writer);
-  if (!Array.isArray(scrapedBy) || !scrapedBy.every((scraper) => scraper && isScraper(scraper))) {
-    refuse(construct, 'scrapedBy', 'got something other than a server or an agent; write [prometheus]');
   }
 }

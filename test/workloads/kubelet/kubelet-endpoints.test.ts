@@ -115,7 +115,10 @@ test.each<[string, (chart: Chart) => any]>([
   ['namespace: "shop" is not that of runIn', (chart) => ({ runIn: main(chart), namespace: 'shop' })],
   ['name: kube-system/kubelet is the Service that the Prometheus Operator keeps', () => ({ namespace: 'kube-system' })],
   ['name: "1st" cannot name a Service', () => ({ name: '1st' })],
-  ['ipFamily: "ipv6" is none of IPv4, IPv6', () => ({ ipFamily: 'ipv6' })],
+  ['ipFamily: got "ipv6"; give one of IPv4, IPv6', () => ({ ipFamily: 'ipv6' })],
+  ['interval: got "30s"; give a Duration', () => ({ interval: '30s' })],
+  ['scrapedBy: got a Prometheus; give a list', (chart) => ({ scrapedBy: main(chart) })],
+  ['writer.toleration: there is no such prop; did you mean "tolerations"?', () => ({ writer: { toleration: [] } })],
   [
     'ipFamily: the operator lists every family',
     (chart) => ({ runIn: main(chart, { managedBy: new Operator(chart, 'o') }), ipFamily: IpFamily.IPV6 }),
