@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { lstatSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { isJsonObject } from '../model/json';
+import { isJsonObject, parseOrUndefined } from '../model/json';
 import { CommandError, explainFileError } from './errors';
 
 /** Lists the files that the last run wrote, each with its digest. Only those may be replaced or removed. */
@@ -61,14 +61,6 @@ function readLedger(folder: string): Map<string, string> {
     throw new CommandError(`${path}: damaged; delete it with the files that were compiled, or choose another --out`);
   }
   return new Map(Object.entries(files).map(([file, digest]) => [file, String(digest)]));
-}
-
-function parseOrUndefined(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }
 
 function writeLedger(folder: string, digests: ReadonlyMap<string, string>): void {

@@ -1,3 +1,4 @@
+import { compareText } from '../model/text';
 import type { PlacedDiagnostic } from './input/manifests';
 
 export const FORMATS = ['text', 'json'] as const;
@@ -5,7 +6,7 @@ export type Format = (typeof FORMATS)[number];
 
 /** In the order of the files' names and lines. */
 export function formatDiagnostics(diagnostics: readonly PlacedDiagnostic[], format: Format): string {
-  const sorted = [...diagnostics].sort((a, b) => Number(a.file > b.file) - Number(a.file < b.file) || a.line - b.line);
+  const sorted = [...diagnostics].sort((a, b) => compareText(a.file, b.file) || a.line - b.line);
   if (format === 'text') return sorted.map((diagnostic) => `${printable(asLine(diagnostic))}\n`).join('');
   const fields = ['severity', 'code', 'kind', 'namespace', 'name', 'path', 'message', 'file', 'line'];
   return `${JSON.stringify(sorted, fields, 2)}\n`;

@@ -33,7 +33,7 @@ export function compileBase(context: Context): Base {
 
   const dropsReplica = kind === 'server' && spec.alerting && replicaLabel(spec);
   const settings = {
-    global: Object.assign({}, ...GLOBAL_PARTS.map(ifValid)) as Config,
+    global: Object.assign({}, ...GLOBAL_PARTS.map(ifValid)),
     runtime: unlessEmpty({ gogc: spec.runtime?.goGC }),
     storage: ifValid(storage),
     otlp: ifValid(otlp),

@@ -2,13 +2,14 @@ import { type Diagnostic, type ObjectId, objectKey, type Problem } from '../mode
 import { isJsonObject, type JsonObject } from '../model/json';
 import type { Scraper } from '../model/scraper';
 import type { Labels } from '../model/selectors';
+import { compareText } from '../model/text';
 import { identify, isMonitoringManifest, isPrometheusManifest } from '../model/validate';
 import { compileBase, sourceOf } from './base';
 import { compileObject } from './compile-object';
 import { type Context, createContext } from './context';
 import type { Base, Fragment } from './fragment';
 import type { Reference } from './reference';
-import { compareText, renderConfig } from './render';
+import { renderConfig } from './render';
 import { defaultScraper, prometheusProblems, scraperOf } from './scrapers';
 import { select } from './selection';
 import { toText } from './template';

@@ -1,3 +1,4 @@
+import { compareText } from '../model/text';
 import type { Base, Fragment, Section } from './fragment';
 import type { Resolver } from './reference';
 import { type Config, fill, quote, toText } from './template';
@@ -36,9 +37,4 @@ export function renderConfig(base: Base, fragments: readonly Fragment[], resolve
 
 function list(key: string, items: readonly string[]): string[] {
   return items.length === 0 ? [] : [`"${key}":[\n  ${items.join(',\n  ')}\n]`];
-}
-
-/** Orders by code unit, whatever the locale. */
-export function compareText(a: string, b: string): number {
-  return a < b ? -1 : Number(a > b);
 }

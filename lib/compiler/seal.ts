@@ -1,6 +1,6 @@
 import { hasError, type ObjectId } from '../model/diagnostic';
+import { compareText } from '../model/text';
 import type { Fragment, RuleFile, Section } from './fragment';
-import { compareText } from './render';
 import type { Site } from './site';
 import { type Config, referencesIn, toTemplate } from './template';
 

@@ -1,14 +1,10 @@
 import { createHash } from 'node:crypto';
 import { Chart } from 'cdk8s';
 import type { IConstruct } from 'constructs';
+import { DNS_LABEL, isDnsLabel } from '../model/names';
 import { refuse } from './errors';
 
-const DNS_LABEL = /^[a-z0-9]([-a-z0-9]*[a-z0-9])?$/;
 export const MAX_LABEL_LENGTH = 63;
-
-export function isDnsLabel(name: string): boolean {
-  return name.length <= MAX_LABEL_LENGTH && DNS_LABEL.test(name);
-}
 
 /** `MyApp` and `my app` both become `my-app`. */
 export function toDnsName(text: string): string {

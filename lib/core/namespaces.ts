@@ -1,5 +1,5 @@
+import { isDnsLabel } from '../model/names';
 import type { LabelSelector } from '../model/selectors';
-import { isDnsLabel } from './names';
 
 const NAME_LABEL = 'kubernetes.io/metadata.name';
 

@@ -10,10 +10,3 @@ export function parseByteSize(text: string): number | undefined {
   const bytes = Math.floor(Number(match[1]) * 1024 ** PREFIXES.indexOf(match[2] ?? ''));
   return bytes < 2 ** 63 ? bytes : undefined;
 }
-
-/** Whole bytes as a Prometheus size, in the largest unit that divides them. */
-export function formatByteSize(bytes: number): string {
-  let power = 0;
-  while (bytes > 0 && power < PREFIXES.length - 1 && bytes % 1024 ** (power + 1) === 0) power++;
-  return `${bytes / 1024 ** power}${PREFIXES[power]}B`;
-}

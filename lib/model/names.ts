@@ -1,12 +1,12 @@
 /** Kubernetes' rules for names and labels. */
 
-const DNS_LABEL = '[a-z0-9]([-a-z0-9]*[a-z0-9])?';
-const NAMESPACE = new RegExp(`^${DNS_LABEL}$`);
-const SUBDOMAIN = new RegExp(`^${DNS_LABEL}(\\.${DNS_LABEL})*$`);
+const DNS_PART = '[a-z0-9]([-a-z0-9]*[a-z0-9])?';
+export const DNS_LABEL = new RegExp(`^${DNS_PART}$`);
+const SUBDOMAIN = new RegExp(`^${DNS_PART}(\\.${DNS_PART})*$`);
 const LABEL_PART = /^[A-Za-z0-9]([-\w.]*[A-Za-z0-9])?$/;
 
 export function isDnsLabel(name: string): boolean {
-  return name.length <= 63 && NAMESPACE.test(name);
+  return name.length <= 63 && DNS_LABEL.test(name);
 }
 
 export function isDnsSubdomain(name: string): boolean {

@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { parseOrUndefined } from './json';
 import type { SidecarSettings } from './sidecar-settings';
 
 /**
@@ -7,7 +8,7 @@ import type { SidecarSettings } from './sidecar-settings';
  * Pods of the previous release read what this release writes. Within a format, fields may be added but never change
  * their meaning. The format is part of each key, so a release that needs a new one writes both side by side.
  */
-export const SETTINGS_FORMAT = 1;
+const SETTINGS_FORMAT = 1;
 const INDEX_KEY = `format-${SETTINGS_FORMAT}.index`;
 const TEXT_KEY = `format-${SETTINGS_FORMAT}.json`;
 
@@ -98,12 +99,4 @@ function split(text: string, budget: number): string[] {
 
 function sha256(text: string): string {
   return createHash('sha256').update(text).digest('hex');
-}
-
-function parseOrUndefined(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }

@@ -12,10 +12,8 @@ export type SecretOrConfigMap = Static<typeof references.secretOrConfigMap>;
 export type NamespaceSelector = Static<typeof references.namespaceSelector>;
 export type RelabelConfig = Static<typeof relabelConfig>;
 
-export type SafeTlsConfig = Static<typeof http.safeTlsConfig>;
 export type TlsConfig = Static<typeof http.tlsConfig>;
 export type BasicAuth = Static<typeof http.basicAuth>;
-export type SafeAuthorization = Static<typeof http.safeAuthorization>;
 export type Authorization = Static<typeof http.authorization>;
 export type OAuth2 = Static<typeof http.oauth2>;
 export type ProxyConfig = Pick<OAuth2, keyof typeof http.proxyFields>;

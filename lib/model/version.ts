@@ -1,5 +1,5 @@
 export const DEFAULT_PROMETHEUS_VERSION = '3.5.3';
-export const OLDEST_PROMETHEUS_VERSION = '2.53.0';
+const OLDEST_PROMETHEUS_VERSION = '2.53.0';
 
 export type Version = readonly [major: number, minor: number, patch: number];
 

@@ -5,6 +5,7 @@ import type { IConstruct } from 'constructs';
 import { refuse } from '../core/errors';
 import { isJsonObject } from '../model/json';
 import { KINDS, MONITORING_GROUP } from '../model/kinds';
+import { compareText } from '../model/text';
 
 export interface Crd {
   readonly apiVersion: string;
@@ -58,7 +59,7 @@ export function readCrds(construct: IConstruct, source: string): Crd[] {
   const items = documents.flatMap((document) =>
     isJsonObject(document) && Array.isArray(document.items) ? document.items : [document],
   );
-  const crds = items.filter(isOperatorCrd).sort((a, b) => (a.metadata.name < b.metadata.name ? -1 : 1));
+  const crds = items.filter(isOperatorCrd).sort((a, b) => compareText(a.metadata.name, b.metadata.name));
   const kinds = crds.map(({ spec }) => spec.names.kind);
   const missing = NEEDED_KINDS.filter((kind) => !kinds.includes(kind));
   if (missing.length > 0) refuse(construct, 'source', `${source} has no CRD of ${missing.join(', ')}; ${VENDOR}`);

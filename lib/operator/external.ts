@@ -1,8 +1,8 @@
 import { Construct, type IConstruct } from 'constructs';
 import { refuse } from '../core/errors';
-import { isDnsLabel } from '../core/names';
 import type { Namespaces } from '../core/namespaces';
 import type { IPrometheusOperator, KubeletRequest, KubeletService, ManagedInstance } from '../core/operator';
+import { isDnsLabel } from '../model/names';
 import type { PrometheusOperatorAttributes } from './props';
 import { Scope } from './scope';
 

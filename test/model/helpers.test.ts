@@ -1,4 +1,4 @@
-import { formatByteSize, parseByteSize } from '../../lib/model/byte-size';
+import { parseByteSize } from '../../lib/model/byte-size';
 import { formatDuration, parseDuration } from '../../lib/model/duration';
 import { parseQuantity } from '../../lib/model/quantity';
 import { formatSelector, matchesSelector, selectorProblems } from '../../lib/model/selectors';
@@ -21,7 +21,6 @@ test('durations are written in the fewest units', () => {
 test('sizes count in powers of 1024, with or without the i', () => {
   expect(['0', '12B', '1KB', '1KiB', '1.5MB'].map(parseByteSize)).toEqual([0, 12, 1024, 1024, 1_572_864]);
   expect(['', '10', '10Mi', 'x10MB', '1kB', '8EB'].map(parseByteSize)).toEqual(Array(6).fill(undefined));
-  expect([0, 1000, 2048, 50 * 2 ** 30].map(formatByteSize)).toEqual(['0B', '1000B', '2KB', '50GB']);
 });
 
 test('quantities', () => {

@@ -1,5 +1,6 @@
 import { KubeClient, messageOf } from '../../kube';
 import { fromKubeconfig } from '../../kube/kubeconfig';
+import type { Io } from '../io';
 import { type Arguments, parseArguments, USAGE } from './arguments';
 import { brokenStep, type Examination, examine, isSelected } from './chain';
 import { Cluster } from './cluster';
@@ -8,10 +9,7 @@ import { some } from './link';
 import { findPatients, NothingFound, type Patient } from './monitors';
 import { formatExamination, formatSummary } from './report';
 
-export interface Output {
-  out(text: string): void;
-  err(text: string): void;
-}
+type Output = Pick<Io, 'out' | 'err'>;
 
 /** `cdk8s-prometheus doctor`. Returns the exit code. */
 export async function doctor(args: readonly string[], output: Output): Promise<number> {

@@ -35,7 +35,3 @@ export function some(items: Iterable<string>, limit = 4): string {
   const more = all.length > limit ? ` and ${all.length - limit} more` : '';
   return all.length === 0 ? 'none' : all.slice(0, limit).join(', ') + more;
 }
-
-export function count(number: number, noun: string): string {
-  return `${number} ${noun}${number === 1 ? '' : 's'}`;
-}

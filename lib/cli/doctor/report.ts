@@ -1,7 +1,7 @@
+import { counted } from '../report';
 import { brokenStep, type Examination, type Step } from './chain';
 import { nameOf } from './cluster';
 import { titleOf } from './instances';
-import { count } from './link';
 
 const MARKS = { ok: 'ok', broken: 'BROKEN', unchecked: 'unchecked' };
 const INDENT = ' '.repeat(26);
@@ -22,7 +22,7 @@ function formatStep({ state, link, finding, remedy }: Step): string {
 export function formatSummary(examinations: readonly Examination[]): string {
   const broken = examinations.filter(brokenStep).length;
   const unchecked = examinations.flatMap(({ steps }) => steps).filter(({ state }) => state === 'unchecked').length;
-  if (broken > 0) return `\n${count(broken, 'broken link')}.\n`;
+  if (broken > 0) return `\n${counted(broken, 'broken link')}.\n`;
   return unchecked > 0 ? `\nNo broken link found, but ${unchecked} could not be checked.\n` : '\nNo broken link.\n';
 }
 

@@ -60,7 +60,7 @@ interface Item extends Located {
 
 /** Opens a `List`, a typed list as the API returns it, or a bare list as from `jq .items`. */
 function itemsOf(file: SourceFile, { value, offset }: Located, implied?: JsonObject): Item[] {
-  const { kind, apiVersion, items } = isJsonObject(value) ? value : ({} as JsonObject);
+  const { kind, apiVersion, items } = isJsonObject(value) ? value : {};
   const isList = typeof kind === 'string' && kind.endsWith('List') && (Array.isArray(items) || items === null);
   const isBareList = Array.isArray(value) && (value.length === 0 || value.some((member) => identify(member).kind));
   if (!isList && !isBareList) {
@@ -82,7 +82,7 @@ function inNamespace(manifest: JsonObject, namespace: string): JsonObject {
 }
 
 function identityProblems(manifest: unknown): Problem[] {
-  const { apiVersion, groups } = isJsonObject(manifest) ? manifest : ({} as JsonObject);
+  const { apiVersion, groups } = isJsonObject(manifest) ? manifest : {};
   const { kind } = identify(manifest);
   const skipped = (path: string, message: string): Problem[] => [
     { severity: 'warning', code: 'skipped-document', path, message },

@@ -106,7 +106,7 @@ const PROVIDERS: { readonly [Field in ProviderField]: Provider<SourceOf<Field>> 
 /** Fields that decide where a discovery's requests go. */
 const REDIRECTING_FIELDS = ['endpoint', 'proxyUrl'];
 
-export const PROVIDER_FIELDS = Object.keys(PROVIDERS) as ProviderField[];
+const PROVIDER_FIELDS = Object.keys(PROVIDERS) as ProviderField[];
 
 /** Every `*_sd_configs` of a ScrapeConfig but that of Kubernetes. */
 export function providerDiscoveries(spec: ScrapeConfigSpec, site: Site): Config {

@@ -109,7 +109,7 @@ function asMonitorRule(rule: unknown, site: Site): unknown {
 function noteDiscovery(search: JsonObject, site: Site): void {
   const { role, api_server: server, kubeconfig_file: kubeconfig, namespaces, attach_metadata: attach } = search;
   if (server || kubeconfig || !isRole(role)) return;
-  const { names, own_namespace: own } = isJsonObject(namespaces) ? namespaces : ({} as JsonObject);
+  const { names, own_namespace: own } = isJsonObject(namespaces) ? namespaces : {};
   const listed = [...(Array.isArray(names) ? names : []), ...(own ? [site.author.namespace] : [])];
   const wanted = listed.filter((name) => typeof name === 'string');
   const everywhere = role === 'node' || wanted.length === 0;

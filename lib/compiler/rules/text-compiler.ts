@@ -1,5 +1,6 @@
 import type { Problem, Severity } from '../../model/diagnostic';
 import { childPath, showValue } from '../../model/json';
+import { compareText } from '../../model/text';
 import { Dialect } from './dialect';
 import { confineExpression, confineQueries, type Rewritten } from './enforcement';
 import { attempt, Fault } from './fault';
@@ -69,7 +70,7 @@ export class TextCompiler {
     kind: 'label' | 'annotation',
     templating: Templating,
   ): TextMap | undefined {
-    const entries = Object.entries(given ?? {}).sort(([a], [b]) => (a < b ? -1 : 1));
+    const entries = Object.entries(given ?? {}).sort(([a], [b]) => compareText(a, b));
     const compiled = entries.map(([name, value]) => {
       const entryPath = childPath(path, name);
       if (!LEGACY_LABEL_NAME.test(name) && !(name && this.takesAnyName)) {

@@ -1,8 +1,9 @@
+import { compareText } from '../../model/text';
 import type { IpFamily } from './addresses';
-import { compare, type KubeletTarget } from './targets';
+import type { KubeletTarget } from './targets';
 
 /** Half of the API's limit, which keeps each write small. */
-export const SLICE_CAPACITY = 500;
+const SLICE_CAPACITY = 500;
 
 export interface Member {
   readonly node: string;
@@ -51,7 +52,9 @@ export function planSlices({
   capacity = SLICE_CAPACITY,
 }: PlanInput): SlicePlan {
   const unplaced = new Map(targets.map((target) => [target.node, target]));
-  const drafts = [...existing].sort((a, b) => compare(a.name, b.name)).map((slice) => keep(slice, unplaced, capacity));
+  const drafts = [...existing]
+    .sort((a, b) => compareText(a.name, b.name))
+    .map((slice) => keep(slice, unplaced, capacity));
   const names = new Set([...takenNames, ...existing.map((slice) => slice.name)]);
 
   for (const target of unplaced.values()) {

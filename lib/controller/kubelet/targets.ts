@@ -1,3 +1,4 @@
+import { compareText } from '../../model/text';
 import type { IpAddress, IpFamily } from './addresses';
 import type { AddressType, KubeletNode, NodeAddress } from './nodes';
 
@@ -59,13 +60,9 @@ const LIVENESS = { True: 0, False: 1, Unknown: 2 };
 
 /** The liveliest first, then the newest. */
 function byClaimToAddress(a: KubeletNode, b: KubeletNode): number {
-  return LIVENESS[a.ready] - LIVENESS[b.ready] || compare(b.created, a.created) || compare(a.name, b.name);
+  return LIVENESS[a.ready] - LIVENESS[b.ready] || compareText(b.created, a.created) || compareText(a.name, b.name);
 }
 
 function byNode(a: { node: string }, b: { node: string }): number {
-  return compare(a.node, b.node);
-}
-
-export function compare(a: string, b: string): number {
-  return a < b ? -1 : a > b ? 1 : 0;
+  return compareText(a.node, b.node);
 }

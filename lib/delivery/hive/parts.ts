@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { appliedSize, MAX_APPLIED_SIZE } from '../../core/applied-size';
 import { fitName } from '../../core/names';
+import { compareText } from '../../model/text';
 import { identityOf, type Resource } from './resources';
 
 /** The contents of one set. Hive applies sets in the order of their names. */
@@ -48,7 +49,7 @@ function pinned(resources: readonly Resource[]): Part[] {
     group.push(resource);
     groups.set(suffix, group);
   }
-  return [...groups].sort(([a], [b]) => (a < b ? -1 : 1)).map(([suffix, group]) => part(suffix, group, true));
+  return [...groups].sort(([a], [b]) => compareText(a, b)).map(([suffix, group]) => part(suffix, group, true));
 }
 
 /** CRDs, then Namespaces, then the rest. Deleting one of the first two deletes others' objects, so they never prune. */

@@ -42,7 +42,7 @@ const authorizationFields = {
   credentials: described('The Secret key with the token.', keyReference),
 };
 
-export const safeAuthorization = object('The Authorization header.', authorizationFields);
+const safeAuthorization = object('The Authorization header.', authorizationFields);
 
 export const authorization = object('The Authorization header.', {
   ...authorizationFields,

@@ -1,4 +1,5 @@
-import { type Container, type Fields, isFields } from './wire';
+import { isJsonObject } from '../../model/json';
+import type { Container, Fields } from './wire';
 
 /** The lists of a container that a strategic merge joins, each with the field that identifies an item. */
 const MERGE_KEYS: Readonly<Record<string, string>> = {
@@ -33,7 +34,7 @@ export function mergeFields(base: Fields, patch: Fields | undefined): Fields {
       if (patch?.[rival] === undefined) delete merged[rival];
     }
     const ours = base[field];
-    if (isFields(ours) && isFields(value)) merged[field] = mergeFields(ours, value);
+    if (isJsonObject(ours) && isJsonObject(value)) merged[field] = mergeFields(ours, value);
     else if (Array.isArray(ours) && Array.isArray(value) && Object.hasOwn(MERGE_KEYS, field)) {
       merged[field] = mergeByKey(ours, value, MERGE_KEYS[field]);
     } else merged[field] = value;

@@ -1,10 +1,11 @@
 import { k8s } from 'cdk8s-plus-28';
-import { type Fields, isFields } from './wire';
+import { isJsonObject } from '../../model/json';
+import type { Fields } from './wire';
 
 /** Quantity and IntOrString, of any version of cdk8s-plus, hold their value in `value`. */
 function unwrapped(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(unwrapped);
-  if (!isFields(value)) return value;
+  if (!isJsonObject(value)) return value;
   if (value.constructor?.name !== 'Object' && 'value' in value) return value.value;
   return Object.fromEntries(Object.entries(value).map(([key, child]) => [key, unwrapped(child)]));
 }
@@ -12,7 +13,7 @@ function unwrapped(value: unknown): unknown {
 /** Takes the values from `given`, and from `mapped` only the spelling of the keys, such as `hostIP` for `hostIp`. */
 function respelled(given: unknown, mapped: unknown): unknown {
   if (Array.isArray(given)) return given.map((item, i) => respelled(item, Array.isArray(mapped) ? mapped[i] : null));
-  if (!isFields(given) || !isFields(mapped)) return given;
+  if (!isJsonObject(given) || !isJsonObject(mapped)) return given;
   const entries = Object.entries(given).map(([key, value]) => {
     const spelling = key in mapped ? key : Object.keys(mapped).find((k) => k.toLowerCase() === key.toLowerCase());
     return [spelling ?? key, respelled(value, mapped[spelling ?? key])];

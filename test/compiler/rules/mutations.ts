@@ -11,7 +11,7 @@ export const TEMPLATE_PIECES =
     /\s+/,
   );
 
-export function seededRandom(seed: number): (below: number) => number {
+function seededRandom(seed: number): (below: number) => number {
   let state = seed;
   return (below) => {
     state = (Math.imul(state, 1664525) + 1013904223) >>> 0;

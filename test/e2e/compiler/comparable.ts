@@ -14,7 +14,7 @@ import { markerOf } from './scenario';
 
 /** Brings both outputs to one spelling. Nothing here hides a difference that Prometheus would act on. */
 
-export const POD = { shard: 0, podName: 'pod-0', nodeName: 'node-0' };
+const POD = { shard: 0, podName: 'pod-0', nodeName: 'node-0' };
 
 export function ourOutput(prometheus: any, objects: any[]): OperatorOutput {
   const context = createContext(scraperOf(prometheus), POD);

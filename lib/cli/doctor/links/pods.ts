@@ -1,6 +1,7 @@
 import { PODS } from '../../../kube';
 import type { PodMonitorSpec } from '../../../model/types';
-import { broken, count, type Link, ok } from '../link';
+import { counted } from '../../report';
+import { broken, type Link, ok } from '../link';
 import {
   declaresPort,
   describePhases,
@@ -16,7 +17,7 @@ export const podLink: Link = async (subject) => {
   const pods = await selectedBy<Pod>(subject, PODS);
   if (pods.length === 0) return nothingSelected(subject, PODS, 'pod', '');
   const running = pods.filter(isRunning);
-  if (running.length > 0) return ok(`it selects ${count(running.length, 'running pod')}`);
+  if (running.length > 0) return ok(`it selects ${counted(running.length, 'running pod')}`);
   return broken(`no selected pod runs: ${describePhases(pods)}`, 'See why with kubectl describe pod.');
 };
 

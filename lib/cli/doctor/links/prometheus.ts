@@ -1,6 +1,8 @@
 import type { CoreV1Event } from '@kubernetes/client-node';
 import { EVENTS } from '../../../kube';
-import { broken, type Case, count, type Link, ok, some, unchecked } from '../link';
+import { compareText } from '../../../model/text';
+import { counted } from '../../report';
+import { broken, type Case, type Link, ok, some, unchecked } from '../link';
 import { askEach, isServing, podsOf } from '../prometheus-pods';
 import { remedyFor } from '../scrape-errors';
 import type { Pod } from './selected';
@@ -30,7 +32,7 @@ export const runningLink: Link = async (subject) => {
   const shardOf = ({ metadata: { labels = {} } }: Pod): string => SHARD_LABELS.map((key) => labels[key]).join();
   const served = new Set(pods.filter(isServing).map(shardOf));
   const down = pods.filter((pod) => !served.has(shardOf(pod)));
-  if (down.length === 0) return ok(`${pods.filter(isServing).length} of ${count(pods.length, 'pod')} ready`);
+  if (down.length === 0) return ok(`${pods.filter(isServing).length} of ${counted(pods.length, 'pod')} ready`);
   const remedy = `See why with kubectl describe pod -n ${scraper.namespace} ${down[0].metadata.name}.`;
   return broken(`not ready: ${some(down.map((pod) => `${pod.metadata.name} (${troubleOf(pod)})`))}`, remedy);
 };
@@ -86,7 +88,7 @@ async function lastWarning({ cluster, monitor: { metadata } }: Case): Promise<st
     .list<CoreV1Event>({ resource: EVENTS, namespace: metadata.namespace, fieldSelector })
     .catch(() => []);
   const timeOf = (event: CoreV1Event): string => String(event.lastTimestamp ?? event.metadata.creationTimestamp);
-  const latest = [...events].sort((a, b) => timeOf(a).localeCompare(timeOf(b))).at(-1);
+  const latest = [...events].sort((a, b) => compareText(timeOf(a), timeOf(b))).at(-1);
   return latest ? [`its last Event: ${latest.message}`] : [];
 }
 
@@ -94,7 +96,7 @@ export const targetLink: Link = async (subject) => {
   if (subject.fragment.jobNames.length === 0) return undefined;
   const targets = await targetsOf(subject);
   const empty = subject.fragment.jobNames.filter((job) => !targets.some(({ scrapePool }) => scrapePool === job));
-  if (empty.length === 0) return ok(count(new Set(targets.map(keyOf)).size, 'target'));
+  if (empty.length === 0) return ok(counted(new Set(targets.map(keyOf)).size, 'target'));
   return broken(
     `${some(empty)} has no active target`,
     'A new job needs up to 10 s. After that, its relabelings drop every target, or its discovery finds none: ' +
@@ -105,7 +107,7 @@ export const targetLink: Link = async (subject) => {
 export const scrapeLink: Link = async (subject) => {
   if (subject.fragment.jobNames.length === 0) return undefined;
   const targets = await targetsOf(subject);
-  const total = count(new Set(targets.map(keyOf)).size, 'target');
+  const total = counted(new Set(targets.map(keyOf)).size, 'target');
   const down = [...new Map(targets.filter(({ health }) => health === 'down').map((t) => [keyOf(t), t])).values()];
   if (down.length > 0) {
     const errors = down.slice(0, 3).map(({ scrapeUrl, lastError }) => `${scrapeUrl}: ${lastError}`);

@@ -3,8 +3,9 @@ import { ENDPOINT_SLICES, ENDPOINTS, type KubeObject, PODS, SERVICES } from '../
 import { KUBELET_PORT_NAME, SERVICE_NAME_LABEL } from '../../../model/kubelet-service';
 import { formatSelector } from '../../../model/selectors';
 import type { ServiceMonitorSpec } from '../../../model/types';
+import { counted } from '../../report';
 import { nameOf } from '../cluster';
-import { broken, type Case, count, type Link, ok, some, type Verdict } from '../link';
+import { broken, type Case, type Link, ok, some, type Verdict } from '../link';
 import {
   declaresPort,
   describePhases,
@@ -68,7 +69,7 @@ export const endpointsLink: Link = async (subject) => {
     if (addresses.length === 0 && serving.length > 0) return explainEmpty(subject, serving[0].service, port);
     for (const address of addresses) found.add(address);
   }
-  return ok(`${count(found.size, 'endpoint')} in ${usesSlices(subject) ? 'EndpointSlices' : 'Endpoints'}`);
+  return ok(`${counted(found.size, 'endpoint')} in ${usesSlices(subject) ? 'EndpointSlices' : 'Endpoints'}`);
 };
 
 async function explainEmpty(subject: Case, service: Service, port: string | undefined): Promise<Verdict> {
