@@ -98,7 +98,7 @@ export const STRUCTS = {
       sender: 'string',
       smarthost: 'string',
       to: { list: 'string' },
-      password: { instance: 'SecretKey' },
+      passwordSecret: { instance: 'SecretKey' },
       requireTls: 'boolean',
       subject: 'string',
       username: 'string',
@@ -685,8 +685,8 @@ export const STRUCTS = {
       clusterPrometheus: { instance: 'Prometheus' },
       clusterRoute: { struct: 'AlertRoute' },
       kubelets: { struct: 'KubeletEndpointsProps' },
-      query: { struct: 'ThanosQueryOptions' },
       tenants: { struct: 'PrometheusProps' },
+      thanosQuery: { struct: 'ThanosQueryOptions' },
     },
   },
   VerticalAutoscalerOptions: {
