@@ -27,6 +27,8 @@ export interface Grant {
 
 const RBAC_GROUP = 'rbac.authorization.k8s.io';
 
+export const READ = ['get', 'list', 'watch'];
+
 export function allow(verbs: readonly string[], apiGroup: string, ...resources: string[]): PolicyRule {
   return { apiGroups: [apiGroup], resources, verbs };
 }

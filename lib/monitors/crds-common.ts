@@ -1,6 +1,6 @@
 import type { Construct } from 'constructs';
 import { clusterObject } from '../core/objects';
-import { allow } from '../core/rbac';
+import { allow, READ } from '../core/rbac';
 import { KINDS, MONITORING_GROUP } from '../model/kinds';
 
 /** Deleting a CRD deletes every team's objects, so tools that prune are asked to leave these alone. */
@@ -10,7 +10,6 @@ export const KEEP = {
   'kustomize.toolkit.fluxcd.io/prune': 'disabled',
 };
 
-const READ = ['get', 'list', 'watch'];
 const WRITE = ['create', 'update', 'patch', 'delete', 'deletecollection'];
 
 function aggregateRole(scope: Construct, id: string, into: readonly string[], verbs: readonly string[]): void {

@@ -1,12 +1,11 @@
 import type { Construct } from 'constructs';
-import { qualifiedName } from '../core/names';
-import { type Account, allow, allowNamed, grant, type PolicyRule } from '../core/rbac';
+import { AccountRules } from '../core/account-rules';
+import { DISCOVER } from '../core/permissions';
+import { type Account, allow, allowNamed, type PolicyRule, READ } from '../core/rbac';
 import { KINDS, MONITORING_GROUP } from '../model/kinds';
 import type { Identity } from '../workloads/pod';
 import { type Duties, type InstanceKind, type KubeletDuty, union, type Where } from './duties';
 
-const WATCH = ['list', 'watch'];
-const READ = ['get', ...WATCH];
 const WRITE = ['create', 'update', 'delete'];
 
 const PLURALS: Readonly<Record<InstanceKind, string>> = {
@@ -38,7 +37,7 @@ function instanceNeeds({ instances, daemonSets, others }: Duties): Need[] {
     // Ours bring their governing Services. Those of other repos may leave them to the operator.
     [others, allow(['create', 'update'], '', 'services')],
     [daemonSets ? instances.PrometheusAgent : undefined, allow([...READ, ...WRITE], 'apps', 'daemonsets')],
-    [instances.Alertmanager, allow(WATCH, MONITORING_GROUP, 'alertmanagerconfigs')],
+    [instances.Alertmanager, allow(DISCOVER, MONITORING_GROUP, 'alertmanagerconfigs')],
   ];
 }
 
@@ -59,7 +58,7 @@ function monitorNeeds({ scope, instances, watchesSecrets, selected }: Duties): N
 function clusterNeeds({ scope }: Duties): Need[] {
   if (scope.names) return [[scope.names, allow(['get'], '', 'namespaces')]];
   const events = allow(['create', 'patch'], 'events.k8s.io', 'events');
-  return [['all', allow(WATCH, '', 'namespaces'), events, allow(['get'], 'storage.k8s.io', 'storageclasses')]];
+  return [['all', allow(DISCOVER, '', 'namespaces'), events, allow(['get'], 'storage.k8s.io', 'storageclasses')]];
 }
 
 function kubeletNeeds(kubelets: KubeletDuty | undefined): Need[] {
@@ -80,7 +79,7 @@ function kubeletNeeds(kubelets: KubeletDuty | undefined): Need[] {
   ];
 }
 
-/** Emits one role for the cluster, if any rule needs it, and one for each namespace. */
+/** Emits the roles that these duties need. */
 export function grantAccess(holder: Construct, identity: Identity, to: Account, duties: Duties): void {
   const needs = [
     ...instanceNeeds(duties),
@@ -88,20 +87,7 @@ export function grantAccess(holder: Construct, identity: Identity, to: Account, 
     ...clusterNeeds(duties),
     ...kubeletNeeds(duties.kubelets),
   ];
-  const rulesAt = new Map<string | undefined, PolicyRule[]>();
-  for (const [where = [], ...rules] of needs) {
-    for (const namespace of where === 'all' ? [undefined] : where) {
-      rulesAt.set(namespace, [...(rulesAt.get(namespace) ?? []), ...rules]);
-    }
-  }
-  for (const [namespace, rules] of rulesAt) {
-    const name = namespace === to.namespace ? to.name : qualifiedName(to.namespace, to.name);
-    grant(holder, namespace ? `in-${namespace}` : 'cluster', {
-      name,
-      namespace,
-      to,
-      rules,
-      metadata: identity.metadata(),
-    });
-  }
+  const all = new AccountRules();
+  for (const [where = [], ...rules] of needs) all.add(where, ...rules);
+  all.emit(holder, to, identity.metadata());
 }

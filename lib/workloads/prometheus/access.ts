@@ -1,56 +1,25 @@
 import { Construct } from 'constructs';
 import { type Base, needsNamespaceLabels, selectedKinds } from '../../compiler';
+import { AccountRules } from '../../core/account-rules';
 import { refuse } from '../../core/errors';
-import { qualifiedName } from '../../core/names';
 import { DISCOVER, discoveryRules, PermissionScope } from '../../core/permissions';
-import { type Account, allow, allowNamed, grant, type PolicyRule } from '../../core/rbac';
+import { type Account, allow, allowNamed, type PolicyRule, READ } from '../../core/rbac';
 import type { ScraperDescription } from '../../core/scraper';
 import { KINDS, MONITORING_GROUP } from '../../model/kinds';
 import type { MonitoringKind } from '../../model/types';
 import type { Identity } from '../pod';
 import { propOf } from './base';
 
-const READ = ['get', 'list', 'watch'];
 const EVENTS = allow(['create', 'patch'], '', 'events');
-
-/** One account's rules, by where they hold. */
-class Permissions {
-  /** `undefined` is the whole cluster. */
-  private readonly rules = new Map<string | undefined, PolicyRule[]>();
-
-  public add(where: readonly string[] | 'all', ...rules: PolicyRule[]): void {
-    for (const namespace of where === 'all' ? [undefined] : where) {
-      this.rules.set(namespace, [...(this.rules.get(namespace) ?? []), ...rules]);
-    }
-  }
-
-  public covers(namespace: string | undefined, resource: string): boolean {
-    return [undefined, namespace].some((at) => this.rules.get(at)?.some((rule) => rule.resources?.includes(resource)));
-  }
-
-  public emit(identity: Identity, id: string, to: Account): void {
-    const holder = new Construct(identity.scope, id);
-    for (const [namespace, rules] of this.rules) {
-      const name = namespace === to.namespace ? to.name : qualifiedName(to.namespace, to.name);
-      grant(holder, namespace ? `in-${namespace}` : 'cluster', {
-        name,
-        namespace,
-        to,
-        rules,
-        metadata: identity.metadata(),
-      });
-    }
-  }
-}
 
 /** Where it discovers targets with no grant from a tenant. */
 function reach({ permissionScope, scraper }: ScraperDescription): readonly string[] | 'all' {
   return permissionScope === PermissionScope.CLUSTER ? 'all' : (scraper.scope ?? [scraper.namespace]);
 }
 
-function scrapePermissions(construct: Construct, description: ScraperDescription, base: Base): Permissions {
+function scrapePermissions(construct: Construct, description: ScraperDescription, base: Base): AccountRules {
   const { scraper, grantedDiscoveryRoles } = description;
-  const permissions = new Permissions();
+  const permissions = new AccountRules();
   const where = reach(description);
   permissions.add(where, ...discoveryRules(grantedDiscoveryRoles));
   if (scraper.spec.probeSelector) permissions.add(where, allow(DISCOVER, 'networking.k8s.io', 'ingresses'));
@@ -79,9 +48,9 @@ function ownReferenceRules({ fragments, additionalJobsSecret }: Base): PolicyRul
   ];
 }
 
-function sidecarPermissions(description: ScraperDescription, base: Base): Permissions {
+function sidecarPermissions(description: ScraperDescription, base: Base): AccountRules {
   const { scraper, scrapeAccount, secretNamespaces } = description;
-  const permissions = new Permissions();
+  const permissions = new AccountRules();
   const token = allowNamed(allow(['create'], '', 'serviceaccounts/token'), [scrapeAccount.name]);
   permissions.add([scraper.namespace], ...token, ...ownReferenceRules(base));
 
@@ -99,6 +68,8 @@ function sidecarPermissions(description: ScraperDescription, base: Base): Permis
 /** Emits the roles of both accounts. Monitors grant what only they need. */
 export function grantAccess(identity: Identity, description: ScraperDescription, base: Base): void {
   const { scrapeAccount, sidecarAccount } = description;
-  scrapePermissions(identity.scope, description, base).emit(identity, 'scrape-access', scrapeAccount);
-  if (sidecarAccount) sidecarPermissions(description, base).emit(identity, 'sidecar-access', sidecarAccount);
+  const emit = (id: string, rules: AccountRules, to: Account): void =>
+    rules.emit(new Construct(identity.scope, id), to, identity.metadata());
+  emit('scrape-access', scrapePermissions(identity.scope, description, base), scrapeAccount);
+  if (sidecarAccount) emit('sidecar-access', sidecarPermissions(description, base), sidecarAccount);
 }

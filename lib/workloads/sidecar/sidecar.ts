@@ -2,7 +2,7 @@ import { Construct } from 'constructs';
 import { refuse } from '../../core/errors';
 import { emitAtSynth } from '../../core/lifecycle';
 import { KubeObject } from '../../core/objects';
-import { allow, allowNamed, grant } from '../../core/rbac';
+import { allow, allowNamed, grant, READ } from '../../core/rbac';
 import { SERVICE_ACCOUNT_DIR, SIDECAR_ENV, SIDECAR_PORT, SIDECAR_STATE_DIR } from '../../model/pod-layout';
 import { encodeSettings, settingsIndexName } from '../../model/settings-codec';
 import type { SidecarSettings } from '../../model/sidecar-settings';
@@ -140,7 +140,7 @@ export class Sidecar extends Construct {
       namespace,
       to: { name: serviceAccount, namespace },
       rules: [
-        ...allowNamed(allow(['get', 'list', 'watch'], '', 'configmaps'), [indexName]),
+        ...allowNamed(allow(READ, '', 'configmaps'), [indexName]),
         ...allowNamed(allow(['get'], '', 'configmaps'), parts),
       ],
       metadata: { labels },
