@@ -1,18 +1,17 @@
-import { type Diagnostic, type ObjectId, objectKey, type Problem } from '../model/diagnostic';
+import type { Diagnostic, ObjectId } from '../model/diagnostic';
 import { isJsonObject, type JsonObject } from '../model/json';
-import type { Scraper } from '../model/scraper';
 import type { Labels } from '../model/selectors';
-import { compareText } from '../model/text';
-import { identify, isMonitoringManifest, isPrometheusManifest } from '../model/validate';
+import { identify, isMonitoringManifest } from '../model/validate';
 import { compileBase, sourceOf } from './base';
 import { compileObject } from './compile-object';
 import { type Context, createContext } from './context';
 import type { Base, Fragment } from './fragment';
+import { inOrder, note } from './notes';
 import type { Reference } from './reference';
 import { renderConfig } from './render';
-import { defaultScraper, prometheusProblems, scraperOf } from './scrapers';
+import { withoutRepeats } from './repeats';
+import { chooseScraper } from './scraper-choice';
 import { select } from './selection';
-import { toText } from './template';
 
 export interface CompileOptions {
   /** Of Prometheus. It overrides that of a Prometheus in the input. */
@@ -34,7 +33,7 @@ export interface Compilation {
 /** Compiles a set of manifests for the Prometheus among them. Their order does not matter. */
 export function compile(manifests: readonly unknown[], options: CompileOptions = {}): Compilation {
   const { defaultNamespace } = options;
-  const { scraper, diagnostics: ofChoice } = chooseScraper(manifests, options);
+  const { scraper, diagnostics: ofChoice } = chooseScraper(manifests, options.prometheus, defaultNamespace);
   const context = createContext(scraper, { version: options.version });
   const base = compileBase(context);
   const namespaces = namespaceLabels(manifests);
@@ -50,43 +49,6 @@ export function compile(manifests: readonly unknown[], options: CompileOptions =
   const ofObjects = fragments.slice(base.fragments.length).flatMap((fragment) => fragment.diagnostics);
   const all = [...ofChoice, ...base.diagnostics, ...unreadSecretNote(base, context), ...ofSelection, ...ofObjects];
   return { files: filesOf(base, fragments), diagnostics: inOrder(all), fragments };
-}
-
-function chooseScraper(
-  manifests: readonly unknown[],
-  { prometheus: wanted, defaultNamespace }: CompileOptions,
-): { scraper: Scraper; diagnostics: Diagnostic[] } {
-  const candidates = manifests
-    .filter(isPrometheusManifest)
-    .map((manifest) => ({
-      manifest,
-      id: identify(manifest, defaultNamespace),
-      scraper: scraperOf(manifest, defaultNamespace),
-    }))
-    .filter(({ id }) => !wanted || wanted === id.name || wanted === `${id.namespace}/${id.name}`)
-    .map((candidate) => ({ ...candidate, order: `${objectKey(candidate.id)} ${toText(candidate.scraper)}` }))
-    .sort((a, b) => compareText(a.order, b.order));
-  const [chosen, ...others] = candidates;
-  if (!chosen) {
-    const id = { kind: 'Prometheus', namespace: '', name: wanted ?? '' };
-    const missing = note(
-      id,
-      'error',
-      'unknown-prometheus',
-      'the input has no such Prometheus; add it, or name another',
-    );
-    return { scraper: defaultScraper(), diagnostics: wanted ? [missing] : [] };
-  }
-  const passedOver = `the output is for ${chosen.id.namespace}/${chosen.id.name}; compile each Prometheus on its own`;
-  return {
-    scraper: chosen.scraper,
-    diagnostics: [
-      ...candidates
-        .filter(({ id }) => objectKey(id) === objectKey(chosen.id))
-        .flatMap(({ manifest, id }) => prometheusProblems(manifest).map((problem) => ({ ...id, ...problem }))),
-      ...others.map(({ id }) => note(id, 'warning', 'several-prometheuses', passedOver)),
-    ],
-  };
 }
 
 function selectionNote(
@@ -108,43 +70,6 @@ function unreadSecretNote({ additionalJobsSecret: secret }: Base, context: Conte
   if (!secret) return [];
   const message = `the jobs in Secret ${secret.name} are read in the cluster only, so the output lacks them`;
   return [{ ...note(sourceOf(context), 'warning', 'secret-not-read', message), path: secret.path }];
-}
-
-/** Copies that compile alike count once. Of those that differ none can be preferred, so all are left out. */
-function withoutRepeats(fragments: readonly Fragment[]): Fragment[] {
-  const byKey = new Map<string, Fragment[]>();
-  for (const fragment of fragments) {
-    if (byKey.has(fragment.key)) byKey.get(fragment.key)?.push(fragment);
-    else byKey.set(fragment.key, [fragment]);
-  }
-  return [...byKey.values()].map(merged).sort((a, b) => compareText(a.key, b.key));
-}
-
-function merged(copies: readonly Fragment[]): Fragment {
-  const [first] = copies;
-  if (copies.length === 1) return first;
-  const found = copies.flatMap((copy) => copy.diagnostics);
-  const outcomes = new Set(
-    copies.map(({ rejected, entries, ruleFile }) => JSON.stringify([rejected, entries, ruleFile])),
-  );
-  if (outcomes.size === 1) return { ...first, diagnostics: inOrder(found) };
-  const clash = note(
-    first.source,
-    'error',
-    'duplicate-name',
-    'the input has it more than once, with differences; keep one',
-  );
-  const diagnostics = inOrder([clash, ...found]);
-  return {
-    ...first,
-    rejected: true,
-    diagnostics,
-    entries: [],
-    jobNames: [],
-    ruleFile: undefined,
-    references: [],
-    needs: [],
-  };
 }
 
 function filesOf(base: Base, fragments: readonly Fragment[]): Record<string, string> {
@@ -177,15 +102,4 @@ function labelsOf(manifest: unknown): Labels {
     isJsonObject(value) && isJsonObject(value[name]) ? value[name] : {};
   const labels = Object.entries(field(field(manifest, 'metadata'), 'labels'));
   return Object.fromEntries(labels.filter((label): label is [string, string] => typeof label[1] === 'string'));
-}
-
-function note(id: ObjectId, severity: Problem['severity'], code: string, message: string): Diagnostic {
-  return { ...id, severity, code, path: '', message };
-}
-
-function inOrder(diagnostics: readonly Diagnostic[]): Diagnostic[] {
-  const keyed = diagnostics.map(
-    (item) => [[objectKey(item), item.path, item.code, item.message].join('\0'), item] as const,
-  );
-  return [...new Map(keyed)].sort(([a], [b]) => compareText(a, b)).map(([, item]) => item);
 }

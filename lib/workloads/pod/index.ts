@@ -5,6 +5,7 @@ export * from './identity';
 export * from './image';
 export * from './operator-fields';
 export * from './options';
+export * from './placement';
 export * from './storage';
 export * from './structs';
 export * from './template';

@@ -2,8 +2,9 @@ import { refuse } from '../../core/errors';
 import { nonEmpty } from '../../core/objects';
 import type { Identity } from './identity';
 import { mergeContainers } from './merge';
+import { containerSecurityContext, placement } from './placement';
 import { resourcesOf } from './structs';
-import { containerSecurityContext, placement, userContainers, userVolumes } from './template';
+import { userContainers, userVolumes } from './template';
 import type { Container, Fields, VolumeMount } from './wire';
 
 export interface OperatorPodPlan {

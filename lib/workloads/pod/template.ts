@@ -5,6 +5,7 @@ import { checkExtraArgs } from './arguments';
 import type { Identity } from './identity';
 import { mergeContainers, mergeFields } from './merge';
 import type { PodOptions } from './options';
+import { containerSecurityContext, placement } from './placement';
 import { fromStruct, resourcesOf } from './structs';
 import type { Container, Fields, Labels, PodTemplate, Volume } from './wire';
 
@@ -29,49 +30,6 @@ export interface PodPlan {
   readonly replicas?: number;
   /** Defaults for fields of the pod's spec, such as `tolerations`, `hostPID` or `priorityClassName`. */
   readonly spec?: Fields;
-}
-
-const RESTRICTED_CONTAINER = {
-  allowPrivilegeEscalation: false,
-  readOnlyRootFilesystem: true,
-  capabilities: { drop: ['ALL'] },
-};
-
-export function containerSecurityContext(options: PodOptions, ours: object = {}): Fields {
-  return mergeFields({ ...RESTRICTED_CONTAINER, ...ours }, { ...options.containerSecurityContext });
-}
-
-/** The ids are those that most installations of the operator have, so that their volumes stay readable. */
-function podSecurityContext({ assignedUserIds, securityContext }: PodOptions): Fields {
-  const ids = { runAsUser: 1000, runAsGroup: 2000, fsGroup: 2000, fsGroupChangePolicy: 'OnRootMismatch' };
-  const ours = { runAsNonRoot: securityContext?.runAsUser !== 0, seccompProfile: { type: 'RuntimeDefault' } };
-  return mergeFields({ ...ours, ...(assignedUserIds ? {} : ids) }, { ...securityContext });
-}
-
-function preferOtherNodes(matchLabels: Labels): Fields {
-  const podAffinityTerm = { topologyKey: 'kubernetes.io/hostname', labelSelector: { matchLabels } };
-  return { podAntiAffinity: { preferredDuringSchedulingIgnoredDuringExecution: [{ weight: 100, podAffinityTerm }] } };
-}
-
-/** The fields that a pod's spec and the operator's resources share. `peers` matches the pods to keep apart. */
-export function placement(options: PodOptions, peers: Labels, replicas: number): Fields {
-  const affinity = { ...(replicas > 1 ? preferOtherNodes(peers) : {}), ...options.affinity };
-  const fields = {
-    securityContext: podSecurityContext(options),
-    imagePullSecrets: nonEmpty(options.imagePullSecrets?.map((name) => ({ name }))),
-    nodeSelector: options.nodeSelector,
-    tolerations: options.tolerations,
-    affinity: Object.keys(affinity).length > 0 ? affinity : undefined,
-    topologySpreadConstraints: options.topologySpreadConstraints?.map((constraint) => ({
-      ...constraint,
-      labelSelector: constraint.labelSelector ?? { matchLabels: peers },
-    })),
-    priorityClassName: options.priorityClassName,
-    hostAliases: options.hostAliases,
-    hostNetwork: options.hostNetwork,
-    dnsConfig: options.dnsConfig,
-  };
-  return mergeFields({ nodeSelector: { 'kubernetes.io/os': 'linux' } }, fields);
 }
 
 export function userContainers(containers: PodOptions['containers']): Container[] {
