@@ -2,7 +2,12 @@ import type { IConstruct } from 'constructs';
 
 /** Throws in the form that every message of ours has: the construct, the field, the bad value and the remedy. */
 export function refuse(construct: IConstruct, field: string, message: string): never {
-  throw new Error(`${construct.node.path}: ${field}: ${message}`);
+  return refuseAt(construct.node.path, field, message);
+}
+
+/** The same where there is no construct, as in a factory. */
+export function refuseAt(place: string, field: string, message: string): never {
+  throw new Error(`${place}: ${field}: ${message}`);
 }
 
 /** Returns `value`, which must be a whole number of at least `minimum`. */

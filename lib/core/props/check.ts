@@ -1,7 +1,7 @@
 import type { IConstruct } from 'constructs';
 import { childPath, isJsonObject } from '../../model/json';
 import { nearestName } from '../../model/suggest';
-import { refuse } from '../errors';
+import { refuseAt } from '../errors';
 import type { Shape, StructShape } from './shape';
 import { STRUCTS } from './structs.generated';
 
@@ -39,36 +39,40 @@ function remedy(shape: Shape, value: unknown): string | undefined {
   return isJsonObject(value) && !isPlain(value) ? undefined : `an instance of ${shape.instance}`;
 }
 
-function checkValue(construct: IConstruct, path: string, shape: Shape, value: unknown): void {
+function checkValue(place: string, path: string, shape: Shape, value: unknown): void {
   const wanted = remedy(shape, value);
-  if (wanted) refuse(construct, path || 'props', `got ${show(value)}; give ${wanted}`);
+  if (wanted) refuseAt(place, path || 'props', `got ${show(value)}; give ${wanted}`);
   if (typeof shape === 'string') return;
-  if ('struct' in shape) return checkStruct(construct, path, shape.struct, value as Record<string, unknown>);
-  if ('list' in shape)
-    (value as unknown[]).forEach((item, i) => checkValue(construct, `${path}[${i}]`, shape.list, item));
+  if ('struct' in shape) return checkStruct(place, path, shape.struct, value as Record<string, unknown>);
+  if ('list' in shape) (value as unknown[]).forEach((item, i) => checkValue(place, `${path}[${i}]`, shape.list, item));
   if ('map' in shape) {
-    for (const [key, item] of Object.entries(value as object)) checkValue(construct, `${path}.${key}`, shape.map, item);
+    for (const [key, item] of Object.entries(value as object)) checkValue(place, `${path}.${key}`, shape.map, item);
   }
 }
 
-function checkStruct(construct: IConstruct, path: string, struct: string, given: Record<string, unknown>): void {
+function checkStruct(place: string, path: string, struct: string, given: Record<string, unknown>): void {
   const shapes = lineage(struct);
   const fields = new Map(shapes.flatMap((shape) => Object.entries(shape.fields ?? {})));
   for (const [key, value] of Object.entries(given)) {
     if (value == null) continue;
     const shape = fields.get(key);
-    if (shape) checkValue(construct, childPath(path, key), shape, value);
+    if (shape) checkValue(place, childPath(path, key), shape, value);
     // A subclass may pass on props of its own, so only what looks like a slip is refused.
     const meant = shape ? undefined : nearestName(key, fields.keys());
     if (meant && given[meant] == null) {
-      refuse(construct, childPath(path, key), `there is no such prop; did you mean "${meant}"?`);
+      refuseAt(place, childPath(path, key), `there is no such prop; did you mean "${meant}"?`);
     }
   }
   const missing = shapes.flatMap(({ required = [] }) => required).find((key) => given[key] == null);
-  if (missing) refuse(construct, childPath(path, missing), 'it is missing; this prop is required');
+  if (missing) refuseAt(place, childPath(path, missing), 'it is missing; this prop is required');
 }
 
 /** Does what the type checker would. Many cdk8s apps run through `tsx`, or are JavaScript, and have none. */
 export function checkProps(construct: IConstruct, struct: keyof typeof STRUCTS, props: object | undefined): void {
-  checkValue(construct, '', { struct }, props ?? {});
+  checkValue(construct.node.path, '', { struct }, props ?? {});
+}
+
+/** The same for one argument of a factory, such as `Storage.persistent`. */
+export function checkArgument(factory: string, name: string, shape: Shape, value: unknown): void {
+  checkValue(factory, name, shape, value);
 }

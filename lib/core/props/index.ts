@@ -1,1 +1,1 @@
-export { checkProps } from './check';
+export { checkArgument, checkProps } from './check';

@@ -1,5 +1,6 @@
 import type { Size } from 'cdk8s';
 import type { k8s } from 'cdk8s-plus-28';
+import { checkArgument } from '../../core/props';
 import { quantity } from '../../core/units';
 import type { Fields, Volume, VolumeMount } from './wire';
 
@@ -64,6 +65,8 @@ export interface DataVolume {
   readonly operatorFields: Fields;
 }
 
+const SIZE = { instance: 'Size' };
+
 function claimSpec(size: Size, { storageClassName, accessModes, selector }: ClaimOptions): Fields {
   const resources = { requests: { storage: quantity(size) } };
   return { accessModes: accessModes ?? ['ReadWriteOnce'], resources, storageClassName, selector };
@@ -73,16 +76,21 @@ function claimSpec(size: Size, { storageClassName, accessModes, selector }: Clai
 export class Storage {
   /** On the node's disk. The data goes with the pod. */
   public static emptyDir(sizeLimit?: Size): Storage {
+    if (sizeLimit !== undefined) checkArgument('Storage.emptyDir', 'sizeLimit', SIZE, sizeLimit);
     return Storage.inPod({ emptyDir: { sizeLimit: quantity(sizeLimit) } });
   }
 
   /** On a volume that is made for the pod. The data goes with the pod. */
   public static ephemeral(size: Size, options: ClaimOptions = {}): Storage {
+    checkArgument('Storage.ephemeral', 'size', SIZE, size);
+    checkArgument('Storage.ephemeral', 'options', { struct: 'ClaimOptions' }, options);
     return Storage.inPod({ ephemeral: { volumeClaimTemplate: { spec: claimSpec(size, options) } } });
   }
 
   /** On a claim for each replica, which outlives the pod. */
   public static persistent(size: Size, options: PersistentStorageOptions = {}): Storage {
+    checkArgument('Storage.persistent', 'size', SIZE, size);
+    checkArgument('Storage.persistent', 'options', { struct: 'PersistentStorageOptions' }, options);
     const policy = (deleting?: boolean): string => (deleting ? 'Delete' : 'Retain');
     const { deleteWhenDeleted, deleteWhenScaled, claimTemplateName, disableSubPath } = options;
     const persistentVolumeClaimRetentionPolicy =

@@ -119,3 +119,14 @@ test("the pod's account gets the cloud's annotation, and the scrape account does
   });
   expect(manifests.one('ServiceAccount', 'prometheus-main').metadata.annotations).toBeUndefined();
 });
+
+test.each<[keyof typeof Storage, unknown[], string]>([
+  ['emptyDir', ['2Gi'], 'sizeLimit: got "2Gi"; give a Size, such as Size.gibibytes(10)'],
+  ['ephemeral', [], 'size: got undefined; give a Size'],
+  ['ephemeral', [Size.gibibytes(1), { accessMode: [] }], 'options.accessMode: there is no such prop'],
+  ['persistent', ['10Gi'], 'size: got "10Gi"; give a Size'],
+  // Read as true, it would delete the data.
+  ['persistent', [Size.gibibytes(1), { deleteWhenScaled: 'false' }], 'options.deleteWhenScaled: got "false"'],
+])('Storage.%s refuses %j', (factory, args, message) => {
+  expect(() => (Storage as any)[factory](...args)).toThrow(`Storage.${factory}: ${message}`);
+});
