@@ -2,7 +2,18 @@ import { cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path';
 import { ApiObject, Duration } from 'cdk8s';
 import { Deployment, ImagePullPolicy, Service } from 'cdk8s-plus-33';
-import { DiscoveryRole, PodMonitor, Probe, Prober, Prometheus, ScrapeConfig, ServiceMonitor } from '../../lib';
+import {
+  Auth,
+  Namespaces,
+  SecretKey,
+  DiscoveryRole,
+  PodMonitor,
+  Probe,
+  Prober,
+  Prometheus,
+  ScrapeConfig,
+  ServiceMonitor,
+} from '../../lib';
 import {
   apply,
   createNamespace,
@@ -97,6 +108,21 @@ function secondRepo(): string {
   });
 }
 
+/** Two more Prometheuses, for the other scopes. Each gets the password by its monitor's grant alone. */
+function otherScopes(): string {
+  return synthYaml(platformNamespace, (chart) => {
+    const auth = Auth.basic(SecretKey.named('web-metrics', 'username'), SecretKey.named('web-metrics', 'password'));
+    const props = { namespace: shop, selector: {}, endpoints: [{ port: 'metrics', interval, auth }] };
+    const named = new Prometheus(chart, 'named', {
+      namespaces: Namespaces.named(shop),
+      monitorLabels: { prometheus: 'named' },
+    });
+    named.embed(new ServiceMonitor(chart, 'embedded', props));
+    const cluster = new Prometheus(chart, 'cluster', { monitorLabels: { prometheus: platformNamespace } });
+    new ServiceMonitor(chart, 'selected', { ...props, scrapedBy: [cluster] });
+  });
+}
+
 const canList = async (account: string, what: string, verb = 'list') =>
   (
     await tryKubectl([
@@ -116,7 +142,7 @@ beforeAll(async () => {
   writeFileSync(join(folder, 'tsconfig.json'), '{ "extends": "../../tsconfig.source.json", "include": ["**/*.ts"] }');
   shop = await createNamespace('shop', { 'pod-security.kubernetes.io/enforce': 'baseline' });
   const [platformYaml] = await Promise.all([synth('platform', 'platform'), installCrds(), loadBaseImages()]);
-  await apply(platformYaml);
+  await apply(`${platformYaml}---\n${otherScopes()}`);
   await kubectl(['create', 'rolebinding', 'admin', '-n', shop, '--clusterrole', 'admin', '--user', 'shop-admin']);
   appYaml = await synth('app', 'shop');
   prometheus = await PrometheusApi.ofPod(platformNamespace, 'prometheus-main-0');
@@ -124,8 +150,9 @@ beforeAll(async () => {
 
   const credentials = ['--from-literal=username=prometheus', '--from-literal=password=k9$(POD_NAME)'];
   await kubectl([...AS_ADMIN, 'create', 'secret', 'generic', 'web-metrics', '-n', shop, ...credentials]);
+  const bothRepos = `${appYaml}---\n${secondRepo()}`;
   // Aggregated roles and a new namespace's account arrive a moment late.
-  await eventually(() => apply(`${appYaml}---\n${secondRepo()}`, ...AS_ADMIN), 30);
+  await eventually(() => apply(bothRepos, ...AS_ADMIN), 30);
   await readyPod(shop, 'bare');
 });
 
@@ -158,6 +185,11 @@ test.each(['unnamed', 'endpoints', 'pod', 'host', 'probe'])(
     eventually(async () => expect(await prometheus.query(`up{${matchers[name]}}`)).toMatchObject([{ value: 1 }])),
 );
 
+test.each(['named', 'cluster'])('a Prometheus of the scope "%s" scrapes that target too', async (name) => {
+  const api = await PrometheusApi.ofPod(platformNamespace, `prometheus-${name}-0`);
+  await eventually(async () => expect(await api.query('shop_orders_total')).toMatchObject([{ value: 3 }]));
+});
+
 test('the grants reach the named Secret and no further', async () => {
   expect(await canList('prometheus-main-sidecar', 'secret/web-metrics', 'get')).toBe('yes');
   expect(await canList('prometheus-main-sidecar', 'secrets')).toBe('no');
@@ -184,5 +216,5 @@ test("deleting one repo's objects leaves the other's grants", async () => {
     expect(await canList('prometheus-main-sidecar', 'secret/web-metrics', 'get')).toBe('no'),
   );
   expect(await canList('prometheus-main', 'endpointslices.discovery.k8s.io')).toBe('yes');
-  expect((await get('servicemonitors', '-n', shop)).items).toHaveLength(2);
+  expect((await get('servicemonitors', '-n', shop)).items).toHaveLength(3);
 });
