@@ -1,13 +1,10 @@
-import { App, Chart, Testing } from 'cdk8s';
+import { Testing } from 'cdk8s';
 import * as monitoring from '../../imports/monitoring.coreos.com';
 import { validateObject } from '../../lib/model/validate';
 import { MonitoringCrds, type MonitoringCrdsProps } from '../../lib/monitors/crds';
+import { Manifests } from '../support/manifests';
 
-function synth(props?: MonitoringCrdsProps) {
-  const chart = new Chart(new App(), 'crds', { namespace: 'monitoring' });
-  new MonitoringCrds(chart, 'crds', props);
-  return Testing.synth(chart);
-}
+const synth = (props?: MonitoringCrdsProps) => Manifests.of((chart) => new MonitoringCrds(chart, 'crds', props)).all;
 
 test('five CRDs, each without a namespace, small enough for client-side apply, and kept from pruning', () => {
   const crds = synth({ aggregateRoles: false });
@@ -41,7 +38,7 @@ test.each<[object, string]>([
   [{ aggregateRoles: 'false' }, 'aggregateRoles: got "false"; give a boolean'],
   [{ aggregateRole: false }, 'aggregateRole: there is no such prop; did you mean "aggregateRoles"?'],
 ])('%j is refused, since it would grant the roles after all', (props, message) => {
-  expect(() => synth(props)).toThrow(`crds/crds: ${message}`);
+  expect(() => synth(props)).toThrow(`chart/crds: ${message}`);
 });
 
 test('the low-level classes write the names on the wire', () => {

@@ -124,7 +124,7 @@ export const ALERTMANAGER_SAMPLES: Samples<AlertmanagerProps, 'scrapedBy'> = {
   externalUrl: 'https://ui.example.com/at',
 };
 
-export const without = (props: object, ...names: string[]): any =>
+const without = (props: object, ...names: string[]): any =>
   Object.fromEntries(Object.entries(props).filter(([name]) => !names.includes(name)));
 
 /** One instance of each kind under an operator, with every prop that it takes there. */

@@ -1,6 +1,6 @@
 import { kubeletController } from '../../../lib/controller/kubelet';
 import { createLogger, Metrics, Routes, type RunningController } from '../../../lib/controller/runtime';
-import { eventually } from '../../e2e/harness/eventually';
+import { soon } from '../../e2e/harness/eventually';
 import { madeUpNode } from '../../e2e/harness/nodes';
 import { type Call, clientOf, FakeApi } from '../../support/fake-api';
 
@@ -26,7 +26,6 @@ function start(settings = {}) {
   controller = kubeletController.start({ service: 'kubelet', ...settings }, runtime);
 }
 
-const soon = (check: () => unknown) => eventually(check, 60, 20);
 const addresses = () =>
   api.all('endpointslices').flatMap(({ endpoints }) => endpoints.map((each: any) => each.addresses[0]));
 const lists = (...wanted: string[]) => soon(() => expect(addresses().sort()).toEqual(wanted));

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { createLogger, Metrics } from '../../../lib/controller/runtime';
 import { SettingsSource } from '../../../lib/controller/runtime/settings-source';
 import { encodeSettings } from '../../../lib/model/settings-codec';
-import { eventually } from '../../e2e/harness/eventually';
+import { soon } from '../../e2e/harness/eventually';
 import { clientOf, FakeApi } from '../../support/fake-api';
 
 const namespace = 'monitoring';
@@ -33,8 +33,6 @@ function start(patienceMs = 60_000) {
     adopted.push(settings),
   );
 }
-
-const soon = (check: () => unknown) => eventually(check, 60, 20);
 
 beforeEach(async () => {
   [api, stateDir, log, adopted] = [await new FakeApi().start(), mkdtempSync(join(tmpdir(), 'state-')), '', []];

@@ -1,8 +1,8 @@
-import { execFileSync } from 'node:child_process';
 import { objectKey } from '../../../lib/model/diagnostic';
 import { identify } from '../../../lib/model/validate';
 import { CREDENTIALS, everyFieldObjects } from '../../compiler/support/every-field';
 import { ADDITIONAL_JOBS, fullSpec, plainSpec } from '../../compiler/support/prometheus-specs';
+import { selfSigned } from '../harness/certificates';
 import { corpusObjects, REJECTED } from './corpus';
 
 /** What both the operator and the compiler are given. */
@@ -70,9 +70,7 @@ function credentialsFor(objects: object[], namespace: string): any[] {
     }
     return value;
   });
-  const pem = execFileSync('openssl', [...NEW_CERTIFICATE, '-subj', '/CN=test', '-keyout', '-'], {
-    stdio: 'pipe',
-  }).toString();
+  const pem = selfSigned('a.test');
   return [...secrets].flatMap(([name, keys]) => {
     const data = (kind: string) =>
       Object.fromEntries(Object.keys(keys).map((key) => [key, valueOf(kind, name, key, pem)]));
@@ -84,16 +82,11 @@ function credentialsFor(objects: object[], namespace: string): any[] {
   });
 }
 
-const NEW_CERTIFICATE = ['req', '-x509', '-nodes', '-newkey', 'ec', '-pkeyopt', 'ec_paramgen_curve:P-256'];
-
 export const markerOf = (kind: string, name: string, key: string) => `${kind}/${name}/${key}`;
 
-function valueOf(kind: string, name: string, key: string, pem: string): string {
+function valueOf(kind: string, name: string, key: string, pem: { cert: string; key: string }): string {
   if (key === 'jobs') return JSON.stringify(ADDITIONAL_JOBS);
   // The operator parses certificates and keys.
-  if (/^(ca|cert|keySecret)$|\.(crt|key|pem)$/.test(key)) {
-    const certificate = pem.slice(pem.indexOf('-----BEGIN CERT'));
-    return /key/.test(key) ? pem.replace(certificate, '') : certificate;
-  }
+  if (/^(ca|cert|keySecret)$|\.(crt|key|pem)$/.test(key)) return /key/.test(key) ? pem.key : pem.cert;
   return markerOf(kind, name, key);
 }

@@ -12,3 +12,6 @@ export async function eventually<T>(attempt: () => T | Promise<T>, seconds = 120
     await sleep(pauseMs);
   }
 }
+
+/** For what runs in this process, and is cheap to ask again. */
+export const soon = (check: () => unknown) => eventually(check, 60, 20);

@@ -5,7 +5,7 @@ import { installCrds } from './crds';
 import { kubectl } from './kubectl';
 
 /** The files of the operator's release. They need CONFORMANCE_DATA. */
-export function operatorCrdFiles(): string[] {
+function operatorCrdFiles(): string[] {
   const folder = join(process.env.CONFORMANCE_DATA!, 'crds/operator');
   return readdirSync(folder)
     .filter((file) => file.endsWith('.yaml'))

@@ -23,7 +23,7 @@ import {
 } from '../../../lib';
 import { exporter, synthYaml } from '../harness';
 
-export const TOKEN = 'open-sesame';
+const TOKEN = 'open-sesame';
 export const quick = { scrapeInterval: Duration.seconds(2), resources: {} };
 
 export function addExporter(chart: Chart, namespace: string, authorization?: string): ApiObject {
