@@ -25,6 +25,8 @@ export class MonitoringProject extends typescript.TypeScriptAppProject {
   constructor(options: MonitoringProjectOptions) {
     const kind = options.platform ? 'platform' : 'app';
     const runner = typescript.TypeScriptRunner.tsx();
+    const { version } = JSON.parse(readFileSync(join(__dirname, '../package.json'), 'utf8'));
+    const library = `cdk8s-prometheus@${options.libraryVersion ?? `^${version}`}`;
     super({
       packageManager: javascript.NodePackageManager.NPM,
       // ts-jest cannot use TypeScript 7.
@@ -37,15 +39,13 @@ export class MonitoringProject extends typescript.TypeScriptAppProject {
       licensed: false,
       readme: { contents: `# ${options.name}\n\n${readFileSync(join(sampleFolder(kind), 'README.md'), 'utf8')}` },
       ...options,
+      // Of two versions the later wins, which is the user's.
+      deps: [library, 'cdk8s@^2.70.106', 'cdk8s-plus-28@^2.5.6', 'constructs@^10.5.1', ...(options.deps ?? [])],
+      devDeps: ['cdk8s-cli@^2.207.60', ...(options.devDeps ?? [])],
       // A test that rewrites its own snapshots cannot fail.
       jestOptions: { jestVersion: '^30', updateSnapshot: javascript.UpdateSnapshot.NEVER, ...options.jestOptions },
       sampleCode: false,
     });
-
-    const { version } = JSON.parse(readFileSync(join(__dirname, '../package.json'), 'utf8'));
-    const library = `cdk8s-prometheus@${options.libraryVersion ?? `^${version}`}`;
-    this.addDeps(...this.unlessChosen(library, 'cdk8s@^2.70.106', 'cdk8s-plus-28@^2.5.6', 'constructs@^10.5.1'));
-    this.addDevDeps(...this.unlessChosen('cdk8s-cli@^2.207.60', 'tsx@^4'));
 
     new YamlFile(this, 'cdk8s.yaml', { obj: { language: 'typescript', app: `npx tsx ${this.srcdir}/main.ts` } });
     const synth = this.addTask('synth', {
@@ -56,10 +56,5 @@ export class MonitoringProject extends typescript.TypeScriptAppProject {
     this.postCompileTask.spawn(synth);
 
     if (options.sampleCode ?? true) new Samples(this, kind);
-  }
-
-  /** A version in the user's `deps` or `devDeps` wins. */
-  private unlessChosen(...specs: string[]): string[] {
-    return specs.filter((spec) => !this.deps.all.some(({ name, version }) => version && spec.startsWith(`${name}@`)));
   }
 }

@@ -1,5 +1,5 @@
-import { cpSync, existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join, posix } from 'node:path';
 import { Component, type typescript } from 'projen';
 
 export type SampleKind = 'app' | 'platform';
@@ -19,6 +19,13 @@ export class Samples extends Component {
     const { outdir, srcdir, testdir } = this.repo;
     if (existsSync(join(outdir, srcdir))) return;
     cpSync(join(sampleFolder(this.kind), 'src'), join(outdir, srcdir), { recursive: true });
-    cpSync(join(sampleFolder(this.kind), 'test'), join(outdir, testdir), { recursive: true, force: false });
+
+    const tests = join(sampleFolder(this.kind), 'test');
+    mkdirSync(join(outdir, testdir), { recursive: true });
+    for (const file of readdirSync(tests)) {
+      const target = join(outdir, testdir, file);
+      const code = readFileSync(join(tests, file), 'utf8').replace("'../src/", `'${posix.relative(testdir, srcdir)}/`);
+      if (!existsSync(target)) writeFileSync(target, code);
+    }
   }
 }
