@@ -100,16 +100,16 @@ project.addTask('start', {
 });
 
 project.testTask.spawn(bundle);
-project.testTask.exec('jest --selectProjects unit --ci', { receiveArgs: true });
+project.testTask.exec('jest --selectProjects unit --ci "$@"', { receiveArgs: true });
 
 project.addTask('test:e2e', {
   description: 'Test against real programs and a real cluster',
-  steps: [{ spawn: bundle.name }, { exec: 'bash test/e2e/run', receiveArgs: true }],
+  steps: [{ spawn: bundle.name }, { exec: 'bash test/e2e/run "$@"', receiveArgs: true }],
 });
 
 project.addTask('bench', {
   description: 'Run the benchmarks, or those that are named',
-  steps: [{ spawn: bundle.name }, { exec: 'tsx test/bench/run.ts', receiveArgs: true }],
+  steps: [{ spawn: bundle.name }, { exec: 'tsx test/bench/run.ts "$@"', receiveArgs: true }],
 });
 
 const lint = project.addTask('lint', {
@@ -124,7 +124,7 @@ const typecheck = project.addTask('typecheck', {
 
 const apiCheck = project.addTask('api:check', {
   description: 'Compare the compiled API with that of the last release',
-  exec: 'tsx scripts/api/compatibility.ts',
+  exec: 'tsx scripts/api/compatibility.ts "$@"',
   receiveArgs: true,
 });
 
@@ -135,7 +135,7 @@ project.addTask('api:pin', {
 
 project.addTask('test:package', {
   description: 'Pack the library and the template, and use them as their users do',
-  exec: 'jest --selectProjects package --ci --maxWorkers 2',
+  exec: 'jest --selectProjects package --ci --maxWorkers 2 "$@"',
   receiveArgs: true,
 });
 
