@@ -8,6 +8,7 @@ import type { HttpClient } from '../http-client';
 import { copyLabel, relabelings, setLabel } from '../relabeling';
 import type { Site } from '../site';
 import type { Config } from '../template';
+import { absentFromSamples, absentFromTargets, checkSourceLabels } from './absent-labels';
 import { type Formats, formats } from './formats';
 import { type Limits, limits } from './limits';
 import { clientWithClass, scrapeClassOf } from './scrape-class';
@@ -33,7 +34,7 @@ type RequestFields = Pick<
 export interface Job {
   readonly name: string;
   /** How to scrape, and where that is written. */
-  readonly request: RequestFields & HttpClient;
+  readonly request: RequestFields & HttpClient & Pick<Endpoint, 'relabelings'>;
   readonly site: Site;
   /** Its discovery, and any other key that only this kind has. */
   readonly config: Config;
@@ -69,6 +70,8 @@ export class JobBuilder {
   build({ name, request, site, config, targetRules, hashedLabel }: Job): Config {
     const { overrideHonorLabels, overrideHonorTimestamps } = site.context.scraper.spec;
     checkTimeout(request.scrapeTimeout, request.interval, site.at('scrapeTimeout'));
+    checkSourceLabels(request.relabelings, absentFromTargets, site.at('relabelings'));
+    checkSourceLabels(request.metricRelabelings, absentFromSamples, site.at('metricRelabelings'));
     const metricRules = [
       ...relabelings(this.scrapeClass.metricRelabelings, this.classSite.at('metricRelabelings')),
       ...relabelings(request.metricRelabelings, site.at('metricRelabelings')),

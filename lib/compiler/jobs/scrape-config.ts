@@ -8,7 +8,11 @@ import { checkLabelNames } from '../label-names';
 import { relabelings, setLabel } from '../relabeling';
 import type { Site } from '../site';
 import type { Config } from '../template';
+import { isHostAndPort } from '../urls';
 import { JobBuilder } from './job';
+
+/** What no host's name has, in whatever alphabet, or something after a colon that is no port. */
+const UNREACHABLE = /^$|[\s,]|^[^:]*:(?![1-9]\d{0,3}$)[^:]+$/;
 
 export function scrapeConfigJob(spec: ScrapeConfigSpec, id: ObjectId, site: Site): Config {
   const jobs = new JobBuilder(spec, id, site);
@@ -51,9 +55,15 @@ function staticConfig(
 ): Config {
   checkLabelNames(labels, site.at('labels'));
   targets.forEach((target, index) => {
-    if (readdressed || !target.includes('/')) return;
-    const remedy = 'write host:port, and put the rest in scheme and metricsPath';
-    site.at('targets', index).error('invalid-url', `${showValue(target)} is not an address; ${remedy}`);
+    if (readdressed || isHostAndPort(target)) return;
+    const at = site.at('targets', index);
+    const fault = `${showValue(target)} is not an address`;
+    if (target.includes('/')) {
+      at.error('invalid-url', `${fault}; write host:port, and put the rest in scheme and metricsPath`);
+    } else if (UNREACHABLE.test(target)) {
+      // Prometheus loads it, and still scrapes the others.
+      at.warn('invalid-url', `${fault}, so each scrape of it fails; write one host:port, with a port from 1 to 65535`);
+    }
   });
   return { targets, labels };
 }
