@@ -1,5 +1,6 @@
 import { SERVICE_ACCOUNT_DIR } from '../model/pod-layout';
-import type { KeySelector, SecretKey } from './keys';
+import { type KeySelector, type SecretKey, selectorOf } from './keys';
+import { checkArgument } from './props';
 
 /** The client credentials flow of OAuth 2.0. */
 export interface OAuth2Options {
@@ -39,7 +40,11 @@ export interface AuthFields {
 export class Auth {
   /** HTTP basic authentication. */
   public static basic(username: SecretKey, password: SecretKey): Auth {
-    return new Auth({ basicAuth: { username: username._toWire(), password: password._toWire() } }, username, password);
+    const basicAuth = {
+      username: selectorOf('Auth.basic: username', username),
+      password: selectorOf('Auth.basic: password', password),
+    };
+    return new Auth({ basicAuth }, username, password);
   }
 
   /**
@@ -48,13 +53,18 @@ export class Auth {
    * @param scheme The word before it; `Bearer` by default.
    */
   public static bearer(token: SecretKey, scheme?: string): Auth {
-    return new Auth({ authorization: { type: scheme, credentials: token._toWire() } }, token);
+    return new Auth({ authorization: { type: scheme, credentials: selectorOf('Auth.bearer: token', token) } }, token);
   }
 
   /** A token that Prometheus fetches and renews. */
   public static oauth2(options: OAuth2Options): Auth {
+    checkArgument('Auth.oauth2', 'options', { struct: 'OAuth2Options' }, options);
     const { clientId, clientSecret, ...rest } = options;
-    const oauth2 = { ...rest, clientId: { secret: clientId._toWire() }, clientSecret: clientSecret._toWire() };
+    const oauth2 = {
+      ...rest,
+      clientId: { secret: selectorOf('Auth.oauth2: clientId', clientId) },
+      clientSecret: selectorOf('Auth.oauth2: clientSecret', clientSecret),
+    };
     return new Auth({ oauth2 }, clientId, clientSecret);
   }
 

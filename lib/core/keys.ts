@@ -7,9 +7,21 @@ export interface KeySelector {
 
 /** cdk8s-plus of every version, its references to existing objects and plain ApiObjects all have a `name`. */
 function objectName(factory: string, construct: IConstruct): string {
-  const { name } = construct as { name?: unknown };
+  const { name } = (construct ?? {}) as { name?: unknown };
   if (typeof name === 'string') return name;
   throw new Error(`${factory}.of: ${construct?.node?.path ?? construct} names no object; use ${factory}.named`);
+}
+
+/** For a static factory's argument. The message leaves the value out, since it is likely to be a password. */
+export function selectorOf(
+  where: string,
+  key: SecretKey | ConfigMapKey,
+  type: 'SecretKey' | 'ConfigMapKey' = 'SecretKey',
+): KeySelector {
+  const other = type === 'SecretKey' ? ConfigMapKey : SecretKey;
+  if (typeof key?._toWire === 'function' && !(key instanceof other)) return key._toWire();
+  const got = key == null ? 'nothing' : `a ${typeof key === 'object' ? (key as object).constructor?.name : typeof key}`;
+  throw new Error(`${where}: got ${got}; give ${type}.named(name, key) or ${type}.of(construct, key)`);
 }
 
 /** One value of a Secret, in the namespace of whatever uses it. The value itself never enters our manifests. */

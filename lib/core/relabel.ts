@@ -43,6 +43,7 @@ export interface RelabelFields extends ReplaceOptions {
 export class Relabel {
   /** Gives a label a fixed value, taken literally. */
   public static constant(label: string, value: string): Relabel {
+    if (typeof value !== 'string') throw new Error(`Relabel.constant: ${label}: got ${value}; give a string`);
     return Relabel.replace(label, { replacement: value.split('$').join('$$') });
   }
 
@@ -119,6 +120,11 @@ export class Relabel {
   private readonly fields: RelabelFields;
 
   private constructor(fields: RelabelFields) {
+    const regex: unknown = fields.regex;
+    if (regex instanceof RegExp) {
+      const remedy = `give a string of RE2, which is anchored at both ends: ${JSON.stringify(regex.source)}`;
+      throw new Error(`Relabel: regex: got the RegExp ${regex}; ${remedy}`);
+    }
     this.fields = fields;
   }
 

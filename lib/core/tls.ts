@@ -1,5 +1,6 @@
 import { SERVICE_ACCOUNT_DIR } from '../model/pod-layout';
-import { ConfigMapKey, type KeySelector, SecretKey } from './keys';
+import { ConfigMapKey, type KeySelector, SecretKey, selectorOf } from './keys';
+import { checkArgument } from './props';
 
 /** What every kind of TLS connection can have. */
 export interface TlsOptions {
@@ -39,12 +40,12 @@ export class Tls {
 
   /** Trusts the authority whose PEM certificate is in a Secret. */
   public static secretCa(ca: SecretKey, options: TlsOptions = {}): Tls {
-    return new Tls({ ca: { secret: ca._toWire() } }, options, ca);
+    return new Tls({ ca: { secret: selectorOf('Tls.secretCa: ca', ca) } }, options, ca);
   }
 
   /** Trusts the authority whose PEM certificate is in a ConfigMap. */
   public static configMapCa(ca: ConfigMapKey, options: TlsOptions = {}): Tls {
-    return new Tls({ ca: { configMap: ca._toWire() } }, options, ca);
+    return new Tls({ ca: { configMap: selectorOf('Tls.configMapCa: ca', ca, 'ConfigMapKey') } }, options, ca);
   }
 
   /** Trusts the cluster's own authority: for remotes, and for ServiceMonitors in a trusted namespace. */
@@ -64,11 +65,12 @@ export class Tls {
   private readonly fields: TlsFields;
 
   private constructor(trust: TlsFields, options: TlsOptions, ca?: SecretKey | ConfigMapKey) {
+    checkArgument('Tls', 'options', { struct: 'TlsOptions' }, options);
     const { serverName, clientCertificate, clientKey } = options;
     if (!clientCertificate !== !clientKey)
       throw new Error('Tls: give both clientCertificate and clientKey, or neither');
-    const cert = clientCertificate && { secret: clientCertificate._toWire() };
-    this.fields = { ...trust, serverName, cert, keySecret: clientKey?._toWire() };
+    const cert = clientCertificate && { secret: selectorOf('Tls: clientCertificate', clientCertificate) };
+    this.fields = { ...trust, serverName, cert, keySecret: clientKey && selectorOf('Tls: clientKey', clientKey) };
     this._secrets = [ca, clientCertificate, clientKey].filter((key) => key instanceof SecretKey);
     this._configMaps = ca instanceof ConfigMapKey ? [ca] : [];
   }

@@ -2,6 +2,7 @@ import type { IConstruct } from 'constructs';
 import { childPath, isJsonObject } from '../../model/json';
 import { nearestName } from '../../model/suggest';
 import { refuseAt } from '../errors';
+import { operatorFieldRemedy } from './operator-fields';
 import type { Shape, StructShape } from './shape';
 import { STRUCTS } from './structs.generated';
 
@@ -36,12 +37,21 @@ function remedy(shape: Shape, value: unknown): string | undefined {
   if (!('instance' in shape)) return isJsonObject(value) ? undefined : 'an object';
   const unit = UNITS[shape.instance];
   if (unit) return isJsonObject(value) && unit[0] in value ? undefined : `a ${shape.instance}, such as ${unit[1]}`;
-  return isJsonObject(value) && !isPlain(value) ? undefined : `an instance of ${shape.instance}`;
+  const isUnit = isJsonObject(value) && Object.values(UNITS).some(([method]) => method in value);
+  return isJsonObject(value) && !isPlain(value) && !isUnit ? undefined : `an instance of ${shape.instance}`;
+}
+
+/** Text where a reference belongs is likely the password itself, which must not reach a build's log. */
+function isSecretText(shape: Shape, value: unknown): boolean {
+  return (
+    typeof value === 'string' && typeof shape === 'object' && 'instance' in shape && shape.instance === 'SecretKey'
+  );
 }
 
 function checkValue(place: string, path: string, shape: Shape, value: unknown): void {
   const wanted = remedy(shape, value);
-  if (wanted) refuseAt(place, path || 'props', `got ${show(value)}; give ${wanted}`);
+  if (wanted)
+    refuseAt(place, path || 'props', `got ${isSecretText(shape, value) ? 'a string' : show(value)}; give ${wanted}`);
   if (typeof shape === 'string') return;
   if ('struct' in shape) return checkStruct(place, path, shape.struct, value as Record<string, unknown>);
   if ('list' in shape) (value as unknown[]).forEach((item, i) => checkValue(place, `${path}[${i}]`, shape.list, item));
@@ -62,6 +72,8 @@ function checkStruct(place: string, path: string, struct: string, given: Record<
     if (meant && given[meant] == null) {
       refuseAt(place, childPath(path, key), `there is no such prop; did you mean "${meant}"?`);
     }
+    const instead = shape ? undefined : operatorFieldRemedy(struct, key, given);
+    if (instead) refuseAt(place, childPath(path, key), `this is the operator's field, and no prop; use ${instead}`);
   }
   const missing = shapes.flatMap(({ required = [] }) => required).find((key) => given[key] == null);
   if (missing) refuseAt(place, childPath(path, missing), 'it is missing; this prop is required');

@@ -1,0 +1,44 @@
+import { Size } from 'cdk8s';
+import { Auth, ConfigMapKey, Prometheus, Relabel, SecretKey, Tls } from '../../lib';
+import { Manifests } from '../support/manifests';
+
+const synth = (props: any) => Manifests.of((chart) => new Prometheus(chart, 'main', props));
+const url = 'https://metrics.example.com/push';
+const key = SecretKey.named('login', 'key');
+const untyped = (value: unknown): any => value;
+
+test.each([
+  [{ remoteWrite: [{ url, basicAuth: {} }] }, /remoteWrite\[0\].basicAuth: this is the operator's field.*use auth$/],
+  [{ remoteWrite: [{ url, queueConfig: {} }] }, /use additionalSettings.queueConfig$/],
+  [{ remoteRead: [{ url, tlsConfig: {} }] }, /remoteRead\[0\].tlsConfig: .*use tls$/],
+  [{ serviceMonitorSelector: {} }, /use monitorLabels$/],
+  [{ ruleNamespaceSelector: {} }, /use namespaces$/],
+  [{ storage: Size.gibibytes(5) }, /storage: got a Size; give an instance of Storage/],
+])('%j is refused', (props, message) => {
+  expect(() => synth(props)).toThrow(message);
+});
+
+test.each([
+  { team: 'shop', mode: 'ha' },
+  { sampleLimit: 5, additionalSettings: { sampleLimit: 5 } },
+  { remoteWrite: [{ url, region: 'eu', basicAuth: true, auth: Auth.basic(key, key) }] },
+])('a subclass may pass on %j', (props) => {
+  expect(synth(props).one('StatefulSet').metadata.name).toBe('prometheus-main');
+});
+
+test.each<[() => unknown, string | RegExp]>([
+  [() => Auth.basic(key, untyped('hunter2')), /^Auth.basic: password: got a string; give SecretKey.named[^2]*$/],
+  [() => Auth.bearer(ConfigMapKey.named('a', 'b')), 'Auth.bearer: token: got a ConfigMapKey'],
+  [() => Auth.oauth2(untyped({ tokenUrl: url, clientId: key })), 'clientSecret: it is missing'],
+  [
+    () => Auth.oauth2(untyped({ tokenUrl: url, clientId: key, clientSecret: 'hunter2' })),
+    'clientSecret: got a string;',
+  ],
+  [() => Tls.configMapCa(key), 'Tls.configMapCa: ca: got a SecretKey; give ConfigMapKey.named'],
+  [() => Tls.systemCa(untyped({ servername: 'a' })), 'servername: there is no such prop; did you mean "serverName"?'],
+  [() => SecretKey.of(untyped(undefined), 'a'), 'SecretKey.of: undefined names no object'],
+  [() => Relabel.dropMetrics(untyped(/go_.*/)), /got the RegExp .* "go_\.\*"$/],
+  [() => Relabel.constant('env', untyped(undefined)), 'Relabel.constant: env: got undefined; give a string'],
+])('a factory names its wrong argument (%#)', (call, message) => {
+  expect(call).toThrow(message);
+});
