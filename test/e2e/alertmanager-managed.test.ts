@@ -1,0 +1,75 @@
+import { SecretKey } from '../../lib/core/keys';
+import { Namespaces } from '../../lib/core/namespaces';
+import { PrometheusOperator } from '../../lib/operator';
+import { Alertmanager, Notifier } from '../../lib/workloads/alertmanager';
+import {
+  apply,
+  createNamespace,
+  deleteNamespaces,
+  describeGiven,
+  eventually,
+  get,
+  loadBaseImages,
+  readyPod,
+} from './harness';
+import { alertmanagerApi, loadAlertmanagerImage } from './harness/alerting';
+import { deploy } from './harness/charts';
+import { loadOperatorImages, OPERATOR_NEEDS } from './harness/operator';
+import { installOperatorCrds, restoreCrds } from './harness/operator-crds';
+
+const POD = 'alertmanager-main-0';
+
+describeGiven(OPERATOR_NEEDS, 'Alertmanager under the real operator', () => {
+  const receiver = 'team-$(POD_NAME)';
+  let namespace: string;
+
+  const deployManaged = () =>
+    deploy(namespace, (chart) => {
+      const operator = new PrometheusOperator(chart, 'operator', { namespaces: Namespaces.named(namespace) });
+      new Alertmanager(chart, 'main', {
+        managedBy: operator,
+        replicas: 2,
+        receivers: [{ name: receiver, notifiers: [Notifier.webhook({ urlSecret: SecretKey.named('hook', 'url') })] }],
+      });
+    });
+  const api = (path: string) => alertmanagerApi(namespace, POD, `/api/v2/${path}`);
+
+  beforeAll(async () => {
+    await Promise.all([
+      loadBaseImages(),
+      loadAlertmanagerImage(),
+      loadOperatorImages(),
+      installOperatorCrds(['alertmanagers', 'alertmanagerconfigs']),
+    ]);
+    namespace = await createNamespace('am-modes');
+    await apply([
+      {
+        apiVersion: 'v1',
+        kind: 'Secret',
+        metadata: { name: 'hook', namespace },
+        stringData: { url: 'http://127.0.0.1:9' },
+      },
+    ]);
+    await deployManaged();
+    await readyPod(namespace, POD);
+  });
+  afterAll(async () => {
+    await deleteNamespaces();
+    await restoreCrds();
+  });
+
+  test('it runs our configuration as written, in a cluster, behind our Service', async () => {
+    expect(await api('receivers')).toMatchObject([{ name: receiver }]);
+    await eventually(async () => {
+      expect((await api('status')).cluster.peers).toHaveLength(2);
+      const { items } = await get(
+        'endpointslices',
+        '-n',
+        namespace,
+        '-l',
+        'kubernetes.io/service-name=alertmanager-main',
+      );
+      expect(items).toMatchObject([{ ports: [{ name: 'web', port: 9093 }], endpoints: [{}, {}] }]);
+    });
+  });
+});
