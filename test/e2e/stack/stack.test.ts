@@ -125,13 +125,6 @@ describeSealed('MonitoringStack', () => {
     expect(await prometheus.query('node_uname_info')).toMatchObject([{ labels: { instance: 'node0', node: 'node0' } }]);
   });
 
-  test('no alert but the watchdog is pending or firing, and no rule fails', async () => {
-    await eventually(async () => expect(await alerts()).toEqual(['Watchdog firing']), 60);
-    const rules = (await prometheus.get('rules')).groups.flatMap((group: any) => group.rules);
-    expect(rules.length).toBeGreaterThan(25);
-    expect(rules.filter(({ health }: any) => health === 'err')).toEqual([]);
-  });
-
   test('every dashboard query runs, and returns data where its exporter runs', async () => {
     const [nodePod] = (await get('pods', '-n', nodeNamespace)).items;
     const common = { __rate_interval: '1m', instance: 'node0' };
@@ -178,6 +171,19 @@ describeSealed('MonitoringStack', () => {
       }
     },
   );
+
+  test('no alert but the watchdog is pending or firing, and no rule fails', async () => {
+    // A rule that last ran before its targets were scraped would be quiet for no good reason.
+    const since = Date.now();
+    const rules = await eventually(async () => {
+      const { groups } = await prometheus.get('rules');
+      expect(groups.filter(({ lastEvaluation }: any) => Date.parse(lastEvaluation) < since)).toEqual([]);
+      return groups.flatMap((group: any) => group.rules);
+    }, 30);
+    expect(await alerts()).toEqual(['Watchdog firing']);
+    expect(rules.length).toBeGreaterThan(25);
+    expect(rules.filter(({ health }: any) => health === 'err')).toEqual([]);
+  });
 
   test('deleting node-exporter raises its alert, which reaches Alertmanager', async () => {
     await kubectl(['delete', 'daemonset', '-n', nodeNamespace, 'node-exporter-stack']);
