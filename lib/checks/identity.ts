@@ -10,13 +10,16 @@ import { append, number } from './loose';
 /** A chart stamps its namespace on these too, and the API server ignores it. */
 const CLUSTER_SCOPED = ['Namespace', 'ClusterRole', 'ClusterRoleBinding', 'CustomResourceDefinition', 'APIService'];
 
+/** A grant is named after its monitor, which is reported in its place. */
+const MONITOR_GRANT = new RegExp(`:(${MONITORING_KINDS.join('|')}):`, 'i');
+
 /** The objects that would overwrite another. Ours are blamed before others', since only ours fail a synth. */
 export function duplicates(entries: readonly Entry[]): Map<Entry, Problem> {
   const seen = new Map<string, Entry[]>();
   const problems = new Map<Entry, Problem>();
   for (const entry of [...entries].sort((a, b) => Number(a.source.ours ?? false) - Number(b.source.ours ?? false))) {
     const { group, kind, name, source } = entry;
-    if (name === '' || kind === '') continue;
+    if (name === '' || kind === '' || (source.ours && MONITOR_GRANT.test(name))) continue;
     const key = `${group}/${kind}/${CLUSTER_SCOPED.includes(kind) ? '' : entry.namespace}/${name}`;
     const earlier = seen.get(key)?.filter((other) => canMeet(other, entry)) ?? [];
     const sibling = earlier.find((other) => other.source.chart === source.chart);

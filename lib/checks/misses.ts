@@ -37,8 +37,15 @@ export function nothingMatches<T extends Entry>(
   const candidates = near.length > 0 ? near : neighbours.filter((entry) => !isMonitored(entry));
   if (candidates.length === 0) return [];
   const show = ({ name, labels }: Entry): string => `${name} (${telling(labels, selector) || 'no labels'})`;
-  const meant = near.length > 0 || !inventory.hasController(monitor.namespace);
+  const meant =
+    near.length > 0 ||
+    (!inventory.hasController(monitor.namespace) && candidates.some((entry) => isAlike(selector, entry)));
   return report(meant, `select by the labels of ${listed(candidates, show)}`);
+}
+
+/** Whether it has a label that the selector asks about, or is named as the selector's value is. */
+function isAlike({ matchLabels = {} }: LabelSelector, { name, labels }: Entry): boolean {
+  return Object.entries(matchLabels).some(([key, value]) => Object.hasOwn(labels, key) || value === name);
 }
 
 /** Whether it would match but for slips of the pen. Numbered siblings, such as `db-1` and `db-2`, are no slips. */

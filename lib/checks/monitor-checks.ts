@@ -66,7 +66,8 @@ export class MonitorChecks {
       ...fragment.diagnostics.map(strictly),
       ...missingKeys(entry, fragment.references, this.inventory),
     ];
-    if (!receiver) return problems;
+    // The command line takes the interval to be the default, as `compile` must.
+    if (!receiver) return entry.source.ours ? problems.map(doubtingInterval) : problems;
     const { known, standing } = receiver;
     if (!known.sidecarAccount) problems.push(...operatorProblems(entry, fragment));
     // A monitor that names one of another repo has granted what it can, and reported the rest.
@@ -75,10 +76,8 @@ export class MonitorChecks {
       const unreadable = readingProblems(fragment, known, this.rbac);
       problems.push(...(namespace ? unreadable : unreadable.map(asWarning)));
     }
-    const guessedInterval = scraper.assumed && !scraper.spec.scrapeInterval;
-    return problems
-      .filter(({ code }) => code !== 'shard-variable' || known.sidecarAccount)
-      .map((problem) => (guessedInterval && problem.code === 'timeout-above-default' ? asWarning(problem) : problem));
+    const applicable = problems.filter(({ code }) => code !== 'shard-variable' || known.sidecarAccount);
+    return scraper.assumed && !scraper.spec.scrapeInterval ? applicable.map(doubtingInterval) : applicable;
   }
 
   private acrossObjects(entry: Entry, scrapers: readonly KnownScraper[]): Problem[] {
@@ -90,6 +89,10 @@ export class MonitorChecks {
     const { problems, scrapes } = follow(search, this.inventory);
     return [...problems, ...this.overlaps.targets(entry, scrapers, scrapes)];
   }
+}
+
+function doubtingInterval(problem: Problem): Problem {
+  return problem.code === 'timeout-above-default' ? asWarning(problem) : problem;
 }
 
 function asWarning(problem: Problem): Problem {

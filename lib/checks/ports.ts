@@ -8,13 +8,15 @@ export interface Port {
 export interface ServicePort extends Port {
   /** The number or the name of the pods' port. */
   readonly target: number | string;
+  readonly udp: boolean;
 }
 
 export function servicePorts(service: unknown): ServicePort[] {
-  return maps(mapAt(service, 'spec').ports).map(({ name, port, targetPort }) => ({
+  return maps(mapAt(service, 'spec').ports).map(({ name, port, targetPort, protocol }) => ({
     name: text(name),
     number: number(port),
     target: text(targetPort) ?? number(targetPort || port),
+    udp: protocol === 'UDP',
   }));
 }
 

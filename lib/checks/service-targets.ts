@@ -28,10 +28,19 @@ export function followServices(search: Search, inventory: Inventory): Outcome {
     for (const service of services)
       outcome.scrapes.push(...scrapesOf(endpoint, path, filters[index], service, inventory));
   });
-  if (!matched && endpoints.length > 0 && filters.every(({ name }) => !name)) {
-    outcome.problems.push(...noService(search, inventory));
+  if (!matched && endpoints.length > 0) {
+    const name = filters.find((filter) => filter.name)?.name;
+    outcome.problems.push(...(name ? movedAway(search, name, inventory) : noService(search, inventory)));
   }
   return outcome;
+}
+
+/** A construct looks where its Service is, unless a patch has moved the monitor. */
+function movedAway({ monitor, selector }: Search, name: string, { services }: Inventory): Problem[] {
+  const [service] = monitor.source.ours ? services.select(undefined, selector, name) : [];
+  if (!service) return [];
+  const message = `the monitor does not look where ${titleOf(service)} is; set its namespace by the prop, not by a patch`;
+  return [error('selector-matches-nothing', 'spec.selector', message)];
 }
 
 function noService(search: Search, inventory: Inventory): Problem[] {
@@ -43,7 +52,9 @@ function noService(search: Search, inventory: Inventory): Problem[] {
   const message =
     `it matches the pods of ${titleOf(workload)}, but a ServiceMonitor selects by the labels of Services; ` +
     'give a Service these labels, or use a PodMonitor';
-  return [{ ...(problems[0] ?? warning('selector-matches-nothing', 'spec.selector', '')), message }];
+  const isBehind = (service: Service): boolean => inventory.workloadsBehind(service).includes(workload);
+  const certain = problems.length > 0 && services.select(where, {}).some(isBehind);
+  return [(certain ? error : warning)('selector-matches-nothing', 'spec.selector', message)];
 }
 
 /** The pods may be made elsewhere, so this speaks only where the input has others in that namespace. */
@@ -76,6 +87,11 @@ function portProblems(
   if (services.length > 0 && services.every(({ spec }) => spec.type === 'ExternalName')) {
     const message = `${titleOf(services[0])} is of type ExternalName, so has no endpoints; use a ScrapeConfig`;
     return [error('no-endpoints', 'spec.selector', message)];
+  }
+  const chosen = services.flatMap(({ ports }) => ports.filter(({ name }) => name === port));
+  if (chosen.length > 0 && chosen.every(({ udp }) => udp)) {
+    const message = `that port of ${titleOf(services[0])} is UDP, and scrapes are TCP; choose the metrics port`;
+    return [warning('unknown-port', `${path}.port`, message)];
   }
   if (port !== undefined) return namedPortProblems(port, `${path}.port`, services, inventory);
   const targetPort = portValue(endpoint.targetPort);

@@ -1,5 +1,5 @@
 import { check } from '../checks';
-import { hasError } from '../model/diagnostic';
+import { hasError, objectKey } from '../model/diagnostic';
 import { isMonitoringManifest } from '../model/validate';
 import { parseArguments } from './arguments';
 import { readInput } from './input';
@@ -11,7 +11,13 @@ export async function checkCommand(args: readonly string[], io: Io): Promise<num
   const { objects, diagnostics: ofText } = await readInput(paths, namespace, io);
   const findings = check({ objects: objects.map(({ manifest }) => ({ manifest })), prometheusVersion });
   const diagnostics = [
-    ...ofText,
+    // The checks know a misspelt kind too.
+    ...ofText.filter(
+      (text) =>
+        !findings.some(
+          (found) => found.path === 'kind' && text.path === 'kind' && objectKey(found) === objectKey(text),
+        ),
+    ),
     ...findings.map(({ index, ...finding }) => ({ ...finding, ...objects[index].placeOf(finding.path) })),
   ];
 

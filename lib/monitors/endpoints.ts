@@ -7,10 +7,11 @@ import { Namespaces } from '../core/namespaces';
 import { nonEmpty } from '../core/objects';
 import { findObject } from '../core/reading';
 import { Relabel } from '../core/relabel';
+import { identify } from '../model/validate';
 import type { JobOptions, MetricsOptions } from './options';
 import type { PropProblems } from './prop-problems';
-import { requireMadeBy, requireRequestShape, requireStruct } from './shapes';
-import { defined, durationField, type Fields, JOB_KEYS, type Keys, requestFields } from './wire';
+import { requireMadeBy, requireRequestShape, requireSelector, requireStruct } from './shapes';
+import { defined, durationField, type Fields, JOB_KEYS, jobFields, type Keys, requestFields } from './wire';
 
 /** What ServiceMonitor and PodMonitor have in common. */
 export interface SelectingOptions extends JobOptions {
@@ -84,6 +85,7 @@ export function refuseContradictions(
   if (options.jobName !== undefined && options.jobLabel !== undefined) {
     refuse(monitor, 'jobLabel', 'jobName is given too; give only one of them');
   }
+  requireSelector(monitor, 'selector', options.selector);
   requireMadeBy(monitor, 'targetNamespaces', options.targetNamespaces, Namespaces, '_attributes');
   const { names, excludedNames, labels } = options.targetNamespaces?._attributes ?? {};
   if (excludedNames || labels || names?.length === 0) {
@@ -98,23 +100,17 @@ export function requireEndpointShape(monitor: IConstruct, field: string, endpoin
 
 export function selectingFields(
   options: SelectingOptions,
-  subject: ApiObject | undefined,
+  subject: Fields | undefined,
   namespace: string | undefined,
   problems: PropProblems,
 ): Fields {
-  const { selector, jobLabel, sampleLimit, targetLimit, targetNamespaces } = options;
+  const { selector, jobLabel, targetNamespaces } = options;
   problems.checkLabels('selector.matchLabels', selector?.matchLabels);
-  const home = subject?.metadata.namespace;
-  const matchNames = home !== undefined && home !== namespace ? [home] : targetNamespaces?._attributes.names;
+  const home = identify(subject, '').namespace;
+  const matchNames = home && home !== namespace ? [home] : targetNamespaces?._attributes.names;
   const namespaceSelector = matchNames ? { matchNames } : targetNamespaces && { any: true };
-  return {
-    selector,
-    namespaceSelector,
-    jobLabel,
-    podTargetLabels: nonEmpty(options.podTargetLabels),
-    sampleLimit,
-    targetLimit,
-  };
+  const podTargetLabels = nonEmpty(options.podTargetLabels);
+  return defined(jobFields(options), { selector, namespaceSelector, jobLabel, podTargetLabels });
 }
 
 export function endpointFields(endpoint: MetricsOptions, choice: PortChoice, jobName: string | undefined): Fields {

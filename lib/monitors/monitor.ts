@@ -22,6 +22,13 @@ const PROP_NAMES: readonly (readonly [RegExp, string])[] = [
   [/\b(basicAuth|authorization|oauth2|bearerTokenFile)\b/, 'auth'],
 ];
 
+/** The compiler's remedies that name fields which are no props. */
+const PROP_PHRASES: readonly (readonly [string, string])[] = [
+  ['in scheme and metricsPath', 'in tls and path'],
+  ['in prober.scheme and prober.path', "in tls and the prober's probePath"],
+  ['add staticConfigs or a discovery', 'add targets or discovery'],
+];
+
 class MonitorObject extends KubeObject {
   public override toJson(): Fields {
     return snapshotOf(this).rendering(this, () => super.toJson());
@@ -101,7 +108,8 @@ export abstract class Monitor extends Construct implements IMonitor {
 
   private addScraper(scraper: IScraper): void {
     if (!scraper || !isScraper(scraper)) {
-      refuse(this, 'scrapedBy', 'got something other than a server or an agent; use Prometheus.fromAttributes');
+      const remedy = scraper && 'scraper' in scraper ? 'give its `scraper`' : 'use Prometheus.fromAttributes';
+      refuse(this, 'scrapedBy', `got something other than a server or an agent; ${remedy}`);
     }
     for (const [key, value] of Object.entries(scraper.attributes.monitorLabels ?? {})) {
       const earlier = this.requiredLabels.get(key) ?? value;
@@ -127,6 +135,7 @@ export abstract class Monitor extends Construct implements IMonitor {
       declaredFor: [...this.scrapers],
       embeddedIn: [...this.embedders],
       problems: () => [...this.renderProblems, ...this.grantProblems],
+      reword: (message) => PROP_PHRASES.reduce((text, [wire, props]) => text.replace(wire, props), message),
       // The construct's own problems name props already.
       propOf: (path) => (/^(spec|metadata)\b./.test(path) || path === 'spec' ? this._propOf(path) : path),
     };

@@ -51,6 +51,11 @@ export interface JobOptions extends MonitorOptions {
    * @default - the limit of the Prometheus
    */
   readonly targetLimit?: number;
+  /**
+   * One of the Prometheus's `scrapeClasses`, whose TLS settings and relabelings it then has.
+   * @default - the Prometheus's default class, if it has one
+   */
+  readonly scrapeClass?: string;
 }
 
 /** How Prometheus makes its requests. */

@@ -8,6 +8,7 @@ import { refuse } from '../core/errors';
 import { nonEmpty } from '../core/objects';
 import { readManifest } from '../core/reading';
 import { Relabel } from '../core/relabel';
+import { identify } from '../model/validate';
 import {
   endpointFields,
   obviousPort,
@@ -94,9 +95,10 @@ export class PodMonitor extends Monitor {
   /** @internal */
   protected _spec(problems: PropProblems): Fields {
     const { props, workload } = this;
-    problems.checkKeys('', props, KEYS);
-    const pods = workload && podTemplateOf(readManifest(workload));
-    const filters = workload?.kind === 'Pod' ? [Relabel.keep([POD_NAME], escapeRegex(workload.name))] : [];
+    problems.checkProps('PodMonitor', props, KEYS);
+    const manifest = workload && readManifest(workload);
+    const pods = manifest && podTemplateOf(manifest);
+    const filters = workload?.kind === 'Pod' ? [Relabel.keep([POD_NAME], escapeRegex(identify(manifest).name))] : [];
     if (pods && !pods.selector && filters.length === 0) {
       problems.error(
         'unlabelled-pods',
@@ -112,7 +114,7 @@ export class PodMonitor extends Monitor {
       return endpointFields(endpoint, { fields, filters }, props.jobName);
     });
     return {
-      ...selectingFields(props, workload, this.namespace, problems),
+      ...selectingFields(props, manifest, this.namespace, problems),
       selector: props.selector ?? pods?.selector ?? {},
       podMetricsEndpoints: this.rendered,
     };

@@ -7,8 +7,8 @@ import { Monitor } from './monitor';
 import type { JobOptions, ScrapeOptions } from './options';
 import type { IProber } from './prober';
 import type { PropProblems } from './prop-problems';
-import { requireRequestShape } from './shapes';
-import { durationField, type Fields, JOB_KEYS, type Keys, requestFields, SCRAPE_KEYS } from './wire';
+import { requireRequestShape, requireSelector } from './shapes';
+import { durationField, type Fields, JOB_KEYS, jobFields, type Keys, requestFields, SCRAPE_KEYS } from './wire';
 
 /** Give `targets` or `ingressSelector`. `auth` and `tls` are for the connection to the prober. */
 export interface ProbeProps extends JobOptions, ScrapeOptions {
@@ -54,6 +54,7 @@ export class Probe extends Monitor {
     super(scope, id, 'Probe', props);
     this.props = props;
     requireRequestShape(this, '', props);
+    requireSelector(this, 'ingressSelector', props.ingressSelector);
     const { prober, targets, ingressSelector, staticLabels } = props;
     if (typeof prober?.address !== 'string') {
       refuse(this, 'prober', `got ${prober}; give a BlackboxExporter, or Prober.fromAddress('host:9115')`);
@@ -71,8 +72,8 @@ export class Probe extends Monitor {
   /** @internal */
   protected _spec(problems: PropProblems): Fields {
     const { props } = this;
-    const { prober, module = 'http_2xx', targets, ingressSelector, jobName, sampleLimit, targetLimit } = props;
-    problems.checkKeys('', props, KEYS);
+    const { prober, module = 'http_2xx', targets, ingressSelector, jobName } = props;
+    problems.checkProps('Probe', props, KEYS);
     problems.checkLabels('staticLabels', props.staticLabels);
     problems.checkLabels('ingressSelector.matchLabels', ingressSelector?.matchLabels);
     problems.checkRequest('', props, this.namespace);
@@ -86,9 +87,8 @@ export class Probe extends Monitor {
     const relabelingConfigs = relabelFields(props.relabelings);
     return {
       ...requestFields(props),
+      ...jobFields(props),
       jobName,
-      sampleLimit,
-      targetLimit,
       module,
       interval: durationField(props.interval),
       prober: { url: prober.address, path: prober.probePath ?? '/probe', scheme: props.tls && 'https' },

@@ -11,6 +11,7 @@ export interface IProber {
 /** A prober that runs elsewhere. */
 export class Prober implements IProber {
   /**
+   * A prober at this address.
    * @param address Its `host:port`, without a scheme. The Probe's `tls` turns HTTPS on.
    * @param probePath The path of its probes; `/probe` by default.
    */

@@ -74,7 +74,7 @@ export class PrometheusRule extends Monitor {
 
   /** @internal */
   protected _spec(problems: PropProblems): Fields {
-    problems.checkKeys('', this.props, KEYS);
+    problems.checkProps('PrometheusRule', this.props, KEYS);
     const groups = this.groups.map((group, index) => {
       problems.checkKeys(`groups[${index}]`, group, GROUP_KEYS);
       const rules = this.render(

@@ -2,8 +2,12 @@ import type { ConfigMapKey, SecretKey } from '../core/keys';
 import { apiObjectOf } from '../core/reading';
 import type { Problem } from '../model/diagnostic';
 import { childPath } from '../model/json';
+import type { SchemaNode } from '../model/schema/node';
+import { SPECS } from '../model/schema/specs';
 import { nearestName } from '../model/suggest';
+import type { MonitoringKind } from '../model/types';
 import type { MetricsOptions } from './options';
+import { METRICS_KEYS } from './wire';
 
 /** What to write for a field of the operator's objects that has another name here. */
 const TRANSLATIONS = new Map(
@@ -29,13 +33,26 @@ export class PropProblems {
     this.found.push({ severity: 'error', code, path, message });
   }
 
+  /** A subclass or a wrapper may pass on props of its own, so only what was plainly meant for us is refused. */
+  public checkProps(kind: MonitoringKind, props: object, keys: object): void {
+    const wireFields = (SPECS[kind] as SchemaNode).properties ?? {};
+    const meantForUs = (key: string): boolean => {
+      const nearest = nearestName(key, Object.keys(keys));
+      if (nearest && (props as Record<string, unknown>)[nearest] === undefined) return true;
+      return key === 'port' || key in METRICS_KEYS || key in wireFields || TRANSLATIONS.has(key);
+    };
+    const strays = Object.entries(props).filter(([key]) => !(key in keys) && meantForUs(key));
+    if (strays.length > 0) this.checkKeys('', Object.fromEntries(strays), keys);
+  }
+
   /** `tsx` and plain JavaScript let a misspelt prop through. */
   public checkKeys(path: string, props: object, keys: object): void {
     for (const [key, value] of Object.entries(props)) {
       if (key in keys || value === undefined) continue;
       const known = Object.keys(keys);
       const nearest = nearestName(key, known);
-      const translation = TRANSLATIONS.get(key);
+      const belongsInEndpoint = 'endpoints' in keys && (key === 'port' || key in METRICS_KEYS);
+      const translation = belongsInEndpoint ? 'it in an item of endpoints' : TRANSLATIONS.get(key);
       const offer = translation && (translation.includes(' ') || translation in keys) ? translation : undefined;
       const remedy = nearest
         ? `did you mean "${nearest}"?`

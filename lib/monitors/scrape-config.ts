@@ -6,7 +6,7 @@ import { Monitor } from './monitor';
 import type { JobOptions, MetricsOptions } from './options';
 import type { PropProblems } from './prop-problems';
 import { listOf, requireMadeBy, requireRequestShape } from './shapes';
-import { durationField, type Fields, JOB_KEYS, type Keys, METRICS_KEYS, requestFields } from './wire';
+import { durationField, type Fields, JOB_KEYS, jobFields, type Keys, METRICS_KEYS, requestFields } from './wire';
 
 /** A source of targets outside Kubernetes. A JSON patch adds any of Prometheus's others. */
 export class Discovery {
@@ -92,8 +92,8 @@ export class ScrapeConfig extends Monitor {
   /** @internal */
   protected _spec(problems: PropProblems): Fields {
     const { props } = this;
-    const { jobName, sampleLimit, targetLimit, params, honorLabels, honorTimestamps, targets } = props;
-    problems.checkKeys('', props, KEYS);
+    const { jobName, params, honorLabels, honorTimestamps, targets } = props;
+    problems.checkProps('ScrapeConfig', props, KEYS);
     problems.checkLabels('staticLabels', props.staticLabels);
     problems.checkRequest('', props, this.namespace);
     const discoveries: Record<string, Fields[]> = {};
@@ -101,9 +101,8 @@ export class ScrapeConfig extends Monitor {
     return {
       ...requestFields(props),
       ...discoveries,
+      ...jobFields(props),
       jobName,
-      sampleLimit,
-      targetLimit,
       params,
       honorLabels,
       honorTimestamps,

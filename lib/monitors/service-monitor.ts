@@ -6,8 +6,10 @@ import { escapeRegex } from '../compiler/regex';
 import { refuse } from '../core/errors';
 import { nonEmpty } from '../core/objects';
 import type { DiscoveryRole } from '../core/permissions';
-import { readManifest } from '../core/reading';
+import { currentIdentity, readManifest } from '../core/reading';
 import { Relabel } from '../core/relabel';
+import type { ObjectId } from '../model/diagnostic';
+import { identify } from '../model/validate';
 import {
   endpointFields,
   obviousPort,
@@ -85,6 +87,7 @@ export class ServiceMonitor extends Monitor {
   private readonly service?: ApiObject;
   private readonly endpoints: ServiceEndpoint[] = [];
   private rendered: Fields[] = [];
+  private issuedMatcher?: string;
 
   constructor(scope: Construct, id: string, props: ServiceMonitorProps) {
     const service = subjectOf(scope, id, 'service', props?.service, ['Service']);
@@ -113,20 +116,19 @@ export class ServiceMonitor extends Monitor {
 
   /** PromQL matchers for its series, without braces: `job="web",namespace="shop"`. */
   public get jobMatcher(): string {
-    const { jobName, jobLabel, targetNamespaces } = this.props;
     refuseRelabeledJob(this, this.endpoints);
-    const job = jobName ?? (jobLabel === undefined ? this.service?.name : undefined);
-    if (job === undefined) refuse(this, 'jobMatcher', 'the job label depends on what is discovered; set jobName');
-    const rewritten = this.endpoints.some(({ honorLabels }) => honorLabels) || setsLabel(this.endpoints, 'namespace');
-    const namespace = targetNamespaces || rewritten ? undefined : (this.service?.metadata.namespace ?? this.namespace);
-    return [equalsMatcher('job', job), ...(namespace ? [equalsMatcher('namespace', namespace)] : [])].join(',');
+    const matcher = this.matcherFor(this.service && currentIdentity(this.service));
+    if (matcher === undefined) refuse(this, 'jobMatcher', 'the job label depends on what is discovered; set jobName');
+    this.issuedMatcher ??= matcher;
+    return matcher;
   }
 
   /** @internal */
   protected _spec(problems: PropProblems): Fields {
     const { props } = this;
-    problems.checkKeys('', props, KEYS);
+    problems.checkProps('ServiceMonitor', props, KEYS);
     const service = this.service && readManifest(this.service);
+    this.checkIssuedMatcher(service, problems);
     const { name = '', labels } = (service?.metadata ?? {}) as { name?: string; labels?: Fields };
     // Labels alone would also match a headless twin, or every Service of a labelled chart.
     const byName = service ? [Relabel.keep([SERVICE_NAME], escapeRegex(name))] : [];
@@ -137,7 +139,7 @@ export class ServiceMonitor extends Monitor {
       const { fields, filters } = this.choosePort(endpoint, service && servicePorts(service), path, problems);
       return endpointFields(endpoint, { fields, filters: [...byName, ...filters] }, props.jobName);
     });
-    return defined(selectingFields(props, this.service, this.namespace, problems), {
+    return defined(selectingFields(props, service, this.namespace, problems), {
       selector: props.selector ?? { matchLabels: labels },
       endpoints: this.rendered,
       targetLabels: nonEmpty(props.targetLabels),
@@ -152,6 +154,23 @@ export class ServiceMonitor extends Monitor {
       .replace(/^serviceDiscoveryRole/, 'discoveryRole')
       .replace(/^namespaceSelector.*/, this.service ? 'service' : 'targetNamespaces')
       .replace(/^selector$/, this.service ? 'service' : 'selector');
+  }
+
+  private matcherFor(service: ObjectId | undefined): string | undefined {
+    const { jobName, jobLabel, targetNamespaces } = this.props;
+    const job = jobName ?? (jobLabel === undefined ? service?.name : undefined);
+    if (job === undefined || setsLabel(this.endpoints, 'job')) return undefined;
+    const rewritten = this.endpoints.some(({ honorLabels }) => honorLabels) || setsLabel(this.endpoints, 'namespace');
+    const namespace = targetNamespaces || rewritten ? undefined : service?.namespace || this.namespace;
+    return [equalsMatcher('job', job), ...(namespace ? [equalsMatcher('namespace', namespace)] : [])].join(',');
+  }
+
+  /** A rule that was given the matcher holds its text, and would select nothing after a change. */
+  private checkIssuedMatcher(service: Fields | undefined, problems: PropProblems): void {
+    if (this.issuedMatcher === undefined || this.issuedMatcher === this.matcherFor(service && identify(service, '')))
+      return;
+    const message = `it gave ${this.issuedMatcher}, which a later patch or endpoint has outdated; read it after those`;
+    problems.error('conflicting-fields', 'jobMatcher', message);
   }
 
   private choosePort(

@@ -38,3 +38,9 @@ export function requireRequestShape(construct: IConstruct, prefix: string, optio
     });
   }
 }
+
+/** The `LabelSelector` class of cdk8s-plus has the name of the struct, and hides its labels. */
+export function requireSelector(construct: IConstruct, field: string, value: unknown): void {
+  if (value === undefined || (isJsonObject(value) && !('_toKube' in value))) return;
+  refuse(construct, field, "this is no plain selector; write { matchLabels: { app: 'web' } }");
+}

@@ -16,7 +16,13 @@ export const MONITOR_KEYS: Keys<MonitorOptions> = {
   annotations: true,
   scrapedBy: true,
 };
-export const JOB_KEYS: Keys<JobOptions> = { ...MONITOR_KEYS, jobName: true, sampleLimit: true, targetLimit: true };
+export const JOB_KEYS: Keys<JobOptions> = {
+  ...MONITOR_KEYS,
+  jobName: true,
+  sampleLimit: true,
+  targetLimit: true,
+  scrapeClass: true,
+};
 export const SCRAPE_KEYS: Keys<ScrapeOptions> = {
   interval: true,
   scrapeTimeout: true,
@@ -36,6 +42,10 @@ export const METRICS_KEYS: Keys<MetricsOptions> = {
 /** `tsx` checks no types, so text may arrive here. It is passed on, for the checks to judge. */
 export function durationField(duration: Duration | undefined): unknown {
   return typeof duration?.toMilliseconds === 'function' ? prometheusDuration(duration) : duration;
+}
+
+export function jobFields({ sampleLimit, targetLimit, scrapeClass }: JobOptions): Fields {
+  return { sampleLimit, targetLimit, scrapeClass };
 }
 
 /** The fields that every kind of monitor spells alike. */

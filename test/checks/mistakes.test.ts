@@ -38,6 +38,50 @@ type Mistake = [string, string, string, (chart: Chart, wrong: boolean) => unknow
 
 const ERRORS: Mistake[] = [
   [
+    "an endpoint's prop on the monitor, unlike a subclass's own",
+    'unknown-field',
+    'shop/metrics: interval: there is no such prop; use it in an item of endpoints',
+    (chart, wrong) => monitor(chart, {}, wrong ? { interval: Duration.seconds(5) } : { team: 'shop' }),
+  ],
+  [
+    'an unknown scrape class',
+    'unknown-scrape-class',
+    'shop/metrics: scrapeClass: ',
+    (chart, wrong) => {
+      platform(chart, { scrapeClasses: [{ name: 'mesh' }] });
+      monitor(chart, {}, { scrapeClass: wrong ? 'mush' : 'mesh' });
+    },
+  ],
+  [
+    'a matcher that a later patch outdates',
+    'conflicting-fields',
+    'shop/metrics: jobMatcher: it gave job="web",namespace="shop"',
+    (chart, wrong) => {
+      const web = service(chart);
+      const metrics = new ServiceMonitor(chart, 'metrics', { service: web });
+      const rename = () => web.addJsonPatch(JsonPatch.replace('/metadata/name', 'store'));
+      if (!wrong) rename();
+      expect(metrics.jobMatcher).toContain(wrong ? 'web' : 'store');
+      if (wrong) rename();
+    },
+  ],
+  [
+    'a patch that moves the monitor, unlike one that moves the Service',
+    'selector-matches-nothing',
+    'shop/metrics: service: the monitor does not look where Service shop/web is',
+    (chart, wrong) => {
+      const web = service(chart);
+      const { apiObject } = new ServiceMonitor(chart, 'metrics', { service: web });
+      (wrong ? apiObject : web).addJsonPatch(JsonPatch.replace('/metadata/namespace', 'store'));
+    },
+  ],
+  [
+    'a URL for a host',
+    'invalid-url',
+    'write host:port, and put the rest in tls and path',
+    (chart, wrong) => new ScrapeConfig(chart, 'hosts', { targets: [wrong ? 'https://a.test:1/stats' : 'a.test:1'] }),
+  ],
+  [
     "a field under the operator's name",
     'unknown-field',
     'shop/metrics: endpoints[0].basicAuth: there is no such prop; use auth, such as',
@@ -435,6 +479,34 @@ const ERRORS: Mistake[] = [
 ];
 
 const WARNINGS: Mistake[] = [
+  [
+    'a selector that may be for a Helm release',
+    'selector-matches-nothing',
+    'shop/redis: selector: ',
+    (chart, wrong) => {
+      if (wrong) service(chart);
+      new ServiceMonitor(chart, 'redis', {
+        selector: { matchLabels: { 'app.kubernetes.io/name': 'redis' } },
+        endpoints: [{ port: 'metrics' }],
+      });
+    },
+  ],
+  [
+    'a long timeout where no Prometheus is known',
+    'timeout-above-default',
+    'shop/metrics: endpoints[0].scrapeTimeout: ',
+    (chart, wrong) =>
+      monitor(chart, { scrapeTimeout: Duration.minutes(1), interval: wrong ? undefined : Duration.minutes(1) }),
+  ],
+  [
+    'a UDP port',
+    'unknown-port',
+    'shop/metrics: endpoints[0].port: that port of Service shop/web is UDP',
+    (chart, wrong) =>
+      new ServiceMonitor(chart, 'metrics', {
+        service: service(chart, { ports: [{ name: 'a', port: 53, protocol: wrong ? 'UDP' : 'TCP' }] }),
+      }),
+  ],
   [
     'an app repo that forgets to grant discovery',
     'discovery-not-granted',

@@ -1,2 +1,2 @@
 export { findObject } from './find-object';
-export { apiObjectOf, isOurs, readManifest, withManifests, type Manifest } from './manifest';
+export { apiObjectOf, currentIdentity, isOurs, readManifest, withManifests, type Manifest } from './manifest';

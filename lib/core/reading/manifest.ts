@@ -1,5 +1,7 @@
 import { ApiObject } from 'cdk8s';
 import type { IConstruct } from 'constructs';
+import type { ObjectId } from '../../model/diagnostic';
+import { identify } from '../../model/validate';
 import { KubeObject } from '../objects';
 
 export type Manifest = Record<string, unknown>;
@@ -24,6 +26,16 @@ export function readManifest(object: ApiObject): Manifest {
   manifest ??= isOurs(object) ? withPlainStrings(object.toJson()) : renderWithoutTrace(object);
   remembered?.set(object, manifest);
   return manifest;
+}
+
+/** Its name and namespace as patched so far. The namespace is empty where it has none. */
+export function currentIdentity(object: ApiObject): ObjectId {
+  try {
+    return identify(readManifest(object), '');
+  } catch {
+    // It is not complete yet, like a Service that awaits its ports. The synth reports it if it stays so.
+    return { kind: object.kind, name: object.name, namespace: object.metadata.namespace ?? '' };
+  }
 }
 
 /** Ours wrap a few strings for the YAML writer. */

@@ -65,7 +65,7 @@ export class AppChecks {
         code,
         constructPath: construct.node.path,
         field,
-        message,
+        message: intent?.reword(message) ?? message,
       };
       located.push({ construct: object, finding });
     }

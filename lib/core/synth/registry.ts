@@ -11,6 +11,8 @@ export interface MonitorIntent {
   readonly embeddedIn: readonly IScraper[];
   /** Those of the latest rendering. */
   readonly problems: () => Problem[];
+  /** A message in the words of the props. */
+  readonly reword: (message: string) => string;
   /** The prop behind a field of the manifest. */
   readonly propOf: (path: string) => string;
 }

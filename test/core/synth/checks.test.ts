@@ -2,7 +2,7 @@ import { type App, Chart, Lazy, Testing } from 'cdk8s';
 import { Construct } from 'constructs';
 import { Checks, monitoring, PrometheusRule, Rule, ScrapeConfig, ServiceMonitor } from '../../../lib';
 import { check } from '../../../lib/checks';
-import { emitted, raw, service, shop, verdicts } from '../../monitors/fixtures';
+import { elsewhere, emitted, raw, service, shop, verdicts } from '../../monitors/fixtures';
 
 const appOf = (chart: Chart) => chart.node.root as App;
 const wrongPort = (scope: Construct, chart: Chart, name: string) =>
@@ -118,7 +118,7 @@ test('two charts with equal names may be for two clusters', () => {
   const app = Testing.app();
   for (const stage of ['test', 'live']) {
     const chart = new Chart(app, stage, { namespace: 'shop' });
-    new ServiceMonitor(chart, 'metrics', { service: service(chart) });
+    new ServiceMonitor(chart, 'metrics', { service: service(chart), scrapedBy: [elsewhere(chart)] });
   }
   expect(Checks.of(app).findings()).toMatchObject([
     { severity: 'warning', code: 'duplicate-object', constructPath: 'live/metrics' },
