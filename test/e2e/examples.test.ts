@@ -90,6 +90,7 @@ async function createNamespaces(objects: any[]): Promise<void> {
 async function validate(example: string): Promise<void> {
   const files = synthesize(example);
   const objects = files.flatMap(documentsOf);
+  expect(objects).not.toEqual([]);
   await createNamespaces(objects);
 
   const skipped = DATA ? [] : await unservedTypes(objects);
@@ -98,11 +99,11 @@ async function validate(example: string): Promise<void> {
     process.stderr.write(`SKIPPED: ${skipped.join(', ')} of examples/${example}: set CONFORMANCE_DATA to run it\n`);
   }
   const judged = objects.filter((object) => !skipped.includes(typeOf(object)));
+  if (judged.length === 0) return;
   // kubectl reads the files themselves where it can, since it does not read YAML quite as we do.
   const output = await (skipped.length === 0
     ? kubectl([...DRY_RUN, ...files.flatMap((file) => ['-f', file])])
     : kubectl([...DRY_RUN, '-f', '-'], asList(judged)));
-  expect(objects).not.toEqual([]);
   expect(output.match(/\(server dry run\)$/gm)).toHaveLength(judged.length);
 }
 
