@@ -1,4 +1,5 @@
 import { Size } from 'cdk8s';
+import { Cpu, k8s, LabelSelector } from 'cdk8s-plus-33';
 import { Auth, ConfigMapKey, Prometheus, Relabel, SecretKey, Tls } from '../../lib';
 import { Manifests } from '../support/manifests';
 
@@ -14,15 +15,32 @@ test.each([
   [{ serviceMonitorSelector: {} }, /use monitorLabels$/],
   [{ ruleNamespaceSelector: {} }, /use namespaces$/],
   [{ storage: Size.gibibytes(5) }, /storage: got a Size; give an instance of Storage/],
+  [{ resources: { cpu: { request: Cpu.millis(100) } } }, /resources.cpu: .* use requests.cpu and limits.cpu$/],
+  [
+    { resources: { requests: { memory: Size.gibibytes(1) } } },
+    /resources.requests.memory: got a Size; give a quantity/,
+  ],
+  [{ containers: [{ name: 'sidecar', resources: { limit: {} } }] }, /containers\[0\].resources.limit: .* use limits$/],
+  [{ tolerations: [{ efect: 'NoSchedule' }] }, /tolerations\[0\].efect: .* use effect$/],
+  [{ securityContext: { user: 1000 } }, /securityContext.user: .* use runAsUser$/],
+  [{ affinity: LabelSelector.of() }, /affinity: got a LabelSelector of cdk8s-plus; give the fields of k8s.Affinity/],
 ])('%j is refused', (props, message) => {
   expect(() => synth(props)).toThrow(message);
 });
 
 test.each([
+  { resources: { requests: { cpu: '1', memory: k8s.Quantity.fromString('1Gi') } } },
+  { securityContext: { supplementalGroupsPolicy: 'Strict', seLinuxChangePolicy: 'Recursive' } },
+  {
+    volumes: [
+      { name: 'a', downwardAPI: {} },
+      { name: 'b', image: { reference: 'b' } },
+    ],
+  },
   { team: 'shop', mode: 'ha' },
   { sampleLimit: 5, additionalSettings: { sampleLimit: 5 } },
   { remoteWrite: [{ url, region: 'eu', basicAuth: true, auth: Auth.basic(key, key) }] },
-])('a subclass may pass on %j', (props) => {
+])('%j passes', (props) => {
   expect(synth(props).one('StatefulSet').metadata.name).toBe('prometheus-main');
 });
 

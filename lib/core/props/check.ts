@@ -2,6 +2,7 @@ import type { IConstruct } from 'constructs';
 import { childPath, isJsonObject } from '../../model/json';
 import { nearestName } from '../../model/suggest';
 import { refuseAt } from '../errors';
+import { kubernetesStructFault } from './kubernetes-structs';
 import { operatorFieldRemedy } from './operator-fields';
 import type { Shape, StructShape } from './shape';
 import { STRUCTS } from './structs.generated';
@@ -55,6 +56,8 @@ function checkValue(place: string, path: string, shape: Shape, value: unknown): 
   if (typeof shape === 'string') return;
   if ('struct' in shape) return checkStruct(place, path, shape.struct, value as Record<string, unknown>);
   if ('list' in shape) (value as unknown[]).forEach((item, i) => checkValue(place, `${path}[${i}]`, shape.list, item));
+  const fault = 'fields' in shape && kubernetesStructFault(shape.fields, value as Record<string, unknown>);
+  if (fault) refuseAt(place, path + fault[0], fault[1]);
   if ('map' in shape) {
     for (const [key, item] of Object.entries(value as object)) checkValue(place, `${path}.${key}`, shape.map, item);
   }

@@ -1,5 +1,6 @@
 import type { Construct } from 'constructs';
 import { refuse, wholeNumber } from '../../core/errors';
+import { validateKeySources } from '../../core/key-sources';
 import { nameOf, namespaceOf } from '../../core/names';
 import { checkProps } from '../../core/props';
 import type { PrometheusSpec } from '../../model/prometheus-spec';
@@ -63,6 +64,7 @@ export function planOf(construct: Construct, kind: ScraperKind, props: AnyScrape
   const affixes = workloadName(kind, shards[shards.length - 1].suffix);
   const name = nameOf(construct, props.name, MAX_STATEFUL_SET_NAME - affixes.length);
   const identity = identityOf(construct, kind, name, props);
+  validateKeySources(construct, identity.namespace, props);
   const web = webOf(construct, props);
   if ((props.maximumStartupDuration?.toSeconds({ integral: false }) ?? 60) < 60) {
     refuse(
