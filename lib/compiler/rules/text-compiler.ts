@@ -96,7 +96,9 @@ export class TextCompiler {
     const label = source.includes('query') ? this.options.enforcedLabel : undefined;
     const severity = label ? 'error' : templating === 'on firing' ? 'warning' : undefined;
     return this.rewrite(source, path, severity, () => {
-      const queries = parseTemplate(source, this.dialect);
+      const doubts: Fault[] = [];
+      const queries = parseTemplate(source, this.dialect, doubts);
+      for (const doubt of doubts) this.report(doubt.toProblem(path, source));
       return label && confineQueries(source, queries, label, this.dialect);
     });
   }

@@ -22,3 +22,22 @@ test("an alert's labels are templates, and a recording rule's are text", () => {
   expect(compileRule({ alert: 'A', expr: 'up', labels }).problems).toMatchObject([{ code: 'template-syntax' }]);
   expect(compileRule({ record: 'a', expr: 'up', labels }).problems).toEqual([]);
 });
+
+test.each([
+  ['{{ .labels.pod }}', 'no field ".labels", so an error will stand in place of this text; did you mean .Labels?'],
+  ['{{ if $value }}{{ printf "%s" .CommonLabels.job }}{{ end }}', 'no field ".CommonLabels"'],
+  ['{{ range .Alerts }}{{ .Status }}{{ end }}', 'no field ".Alerts"'],
+])('%j loads, with a warning that it cannot be expanded', (text, words) => {
+  expect(compileRule(withTemplate(text))).toMatchObject({
+    rule: withTemplate(text),
+    problems: [{ severity: 'warning', code: 'template-unknown-name', message: expect.stringContaining(words) }],
+  });
+});
+
+test.each([
+  '{{ .Labels.pod }} {{ .Value }} {{ $labels.pod }} {{ (.Labels).pod }} {{ . }} {{ .5 }}',
+  '{{ with .Labels }}{{ if .pod }}{{ .pod }}{{ end }}{{ end }}',
+  '{{ define "a" }}{{ .pod }}{{ end }}{{ template "a" $labels }}',
+])('%j reads no unknown field', (text) => {
+  expect(compileRule(withTemplate(text)).problems).toEqual([]);
+});

@@ -1,6 +1,8 @@
 import { showValue } from '../../../model/json';
 import type { Dialect } from '../dialect';
-import { actionsOf, templateFault, type Action } from './actions';
+import type { Fault } from '../fault';
+import { actionsOf, templateFault, type Action, type Word } from './actions';
+import { unknownField } from './fields';
 import { checkPipeline, KEYWORDS, type Query } from './pipeline';
 import { Variables } from './variables';
 
@@ -21,10 +23,13 @@ interface Block {
   hasElse: boolean;
 }
 
-/** Checks a label or an annotation of an alert as a Go template, and returns its queries. Throws a Fault. */
-export function parseTemplate(source: string, dialect: Dialect): Query[] {
-  return source.includes('{{') ? new Parser(dialect).readAll(source) : [];
+/** Checks a label or an annotation of an alert as a Go template, and returns its queries. Throws a Fault, and adds to `doubts`. */
+export function parseTemplate(source: string, dialect: Dialect, doubts: Fault[] = []): Query[] {
+  return source.includes('{{') ? new Parser(dialect, doubts).readAll(source) : [];
 }
+
+/** It bounds the work for each field. */
+const DEEPEST_JUDGED = 20;
 
 class Parser {
   private readonly queries: Query[] = [];
@@ -36,7 +41,10 @@ class Parser {
     openRanges: 0,
   };
 
-  constructor(private readonly dialect: Dialect) {}
+  constructor(
+    private readonly dialect: Dialect,
+    private readonly doubts: Fault[],
+  ) {}
 
   readAll(source: string): Query[] {
     for (const action of actionsOf(source)) this.read(action);
@@ -76,7 +84,18 @@ class Parser {
   }
 
   private checkPipeline(action: Action, from: number): void {
-    checkPipeline(action, from, { dialect: this.dialect, variables: this.template.variables, queries: this.queries });
+    const onField = (word: Word): void => {
+      // Every other block gives the dot another value, except in its own opening action.
+      const isAlert = ({ keyword, start }: Block): boolean => keyword === 'if' || start === action.start;
+      const doubt = this.doubts.length === 0 && this.blocks.length < DEEPEST_JUDGED && unknownField(word);
+      if (doubt && this.blocks.every(isAlert)) this.doubts.push(doubt);
+    };
+    checkPipeline(action, from, {
+      dialect: this.dialect,
+      variables: this.template.variables,
+      queries: this.queries,
+      onField,
+    });
   }
 
   private open({ words, start }: Action): void {

@@ -17,6 +17,8 @@ export interface PipelineContext {
   readonly dialect: Dialect;
   readonly variables: Variables;
   readonly queries: Query[];
+  /** Takes each field that is read from the dot. */
+  readonly onField: (word: Word) => void;
 }
 
 /** A pipeline being read. Parentheses open another. */
@@ -44,6 +46,7 @@ export function checkPipeline(action: Action, from: number, context: PipelineCon
       pipeline = enclosing;
     } else if (!continuesOperand(word, pipeline)) {
       checkOperand(word, pipeline, context);
+      if (word.kind === 'field') context.onField(word);
       if (word.text === 'query') context.queries.push(queryOf(word, pipeline, words[at]));
       pipeline.operands.push(word);
       if (word.text !== '(') continue;

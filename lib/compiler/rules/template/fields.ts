@@ -1,0 +1,16 @@
+import { showValue } from '../../../model/json';
+import { nearestName } from '../../../model/suggest';
+import { Fault } from '../fault';
+import type { Word } from './actions';
+
+const ALERT_FIELDS = ['.Labels', '.Value', '.ExternalLabels', '.ExternalURL'];
+
+/** For a field of the alert itself. Prometheus loads any, and puts an error in place of the text when the alert fires. */
+export function unknownField({ text, start }: Word): Fault | undefined {
+  const name = /^\.[^.]+/.exec(text)?.[0];
+  if (!name || ALERT_FIELDS.includes(name)) return undefined;
+  const nearest = nearestName(name, ALERT_FIELDS);
+  const advice = nearest ? `did you mean ${nearest}?` : `there are ${ALERT_FIELDS.join(', ')}`;
+  const reason = `an alert has no field ${showValue(name)}, so an error will stand in place of this text; ${advice}`;
+  return new Fault('template-unknown-name', reason, start, 'warning');
+}
