@@ -119,7 +119,7 @@ export {
   ResizerScaling,
   type VerticalAutoscalerOptions,
 } from './stack/metrics-server/sizing';
-export type { MonitoringOptions } from './stack/monitoring';
+export type { ExporterOptions } from './stack/monitoring';
 export { MonitoringStack } from './stack/monitoring-stack';
 export { Platform } from './stack/platform';
 export { type MonitoringStackProps, StackPart } from './stack/stack-props';

@@ -3,12 +3,13 @@ import { refuse } from '../core/errors';
 import { fitName, nameOf } from '../core/names';
 import { Namespaces } from '../core/namespaces';
 import { KubeObject } from '../core/objects';
+import { checkProps } from '../core/props';
 import { Relabel } from '../core/relabel';
 import type { IScraper } from '../core/scraper';
 import { Tls } from '../core/tls';
 import type { AlertComponent, AlertOverride } from './alerts';
 import { Monitoring } from './monitoring';
-import { type Availability, type Component, Platform, platformOf, PLATFORMS } from './platform';
+import { type Availability, type Component, Platform, PLATFORMS } from './platform';
 
 const SYSTEM = 'kube-system';
 /** Half of the API server's series, which neither our rules nor the community's read. */
@@ -117,8 +118,9 @@ export class ControlPlane extends Construct {
 
   constructor(scope: Construct, id: string, props: ControlPlaneProps) {
     super(scope, id);
+    checkProps(this, 'ControlPlaneProps', props);
     if (!props.scrapedBy?.length) refuse(this, 'scrapedBy', 'nobody would be allowed to scrape; write [prometheus]');
-    const platform = platformOf(this, props.platform);
+    const platform = props.platform ?? Platform.GENERIC;
     this.name = nameOf(this, props.name);
     this.namespace = props.scrapedBy[0].namespace;
     this.monitoring = new Monitoring(this, { name: this.name, namespace: this.namespace }, props);

@@ -1,6 +1,7 @@
 import { Construct } from 'constructs';
 import { fitName } from '../core/names';
 import { DiscoveryRole } from '../core/permissions';
+import { checkProps } from '../core/props';
 import { Relabel } from '../core/relabel';
 import { Alertmanager } from '../workloads/alertmanager';
 import { KubeletEndpoints } from '../workloads/kubelet';
@@ -13,10 +14,10 @@ import { KubeStateMetrics } from './exporters/kube-state-metrics';
 import { NodeExporter } from './exporters/node-exporter';
 import { Grafana } from './grafana/grafana';
 import { MetricsServer } from './metrics-server/metrics-server';
-import { Monitoring, type MonitoringOptions } from './monitoring';
+import { Monitoring, type ExporterOptions } from './monitoring';
 import { emitNamespace } from './namespaces';
 import { Platform } from './platform';
-import { over, StackPlan } from './stack-plan';
+import { over, refuseSwitches, StackPlan } from './stack-plan';
 import { type MonitoringStackProps, StackPart } from './stack-props';
 import { dataSourcesOf, scraperProps } from './stack-scraper';
 
@@ -56,6 +57,8 @@ export class MonitoringStack extends Construct {
 
   constructor(scope: Construct, id: string, props: MonitoringStackProps = {}) {
     super(scope, id);
+    refuseSwitches(this, props);
+    checkProps(this, 'MonitoringStackProps', props);
     const plan = (this.plan = new StackPlan(this, props));
     const { name, namespace, pods, platform } = plan;
     this.namespace = namespace;
@@ -184,7 +187,7 @@ export class MonitoringStack extends Construct {
     return kubelets;
   }
 
-  private exporter<Props extends PodOptions & MonitoringOptions>(part: StackPart, given: Props | undefined): Props {
+  private exporter<Props extends PodOptions & ExporterOptions>(part: StackPart, given: Props | undefined): Props {
     const { plan } = this;
     return {
       ...over({ ...plan.pods, dashboards: plan.has(StackPart.DASHBOARDS) }, given),

@@ -17,7 +17,7 @@ import { type DashboardName, DASHBOARDS } from './grafana/dashboards.generated';
 const DASHBOARD_FOLDER = 'Cluster';
 
 /** The monitor, alerts and dashboards that come with an exporter. */
-export interface MonitoringOptions {
+export interface ExporterOptions {
   /**
    * Who scrapes it. The monitor, alerts and dashboards go to the first one's namespace. A standalone Prometheus of
    * this app embeds the monitor and alerts, which then need no CRD.
@@ -50,7 +50,7 @@ export class Monitoring {
   constructor(
     private readonly part: Construct,
     owner: { readonly name: string; readonly namespace: string },
-    private readonly options: MonitoringOptions,
+    private readonly options: ExporterOptions,
   ) {
     this.scrapers = options.scrapedBy ?? [];
     this.name = owner.name;

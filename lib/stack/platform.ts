@@ -1,6 +1,3 @@
-import type { Construct } from 'constructs';
-import { refuse } from '../core/errors';
-
 /** What a cluster runs on. It decides which parts of the control plane are scraped, and so which alerts exist. */
 export enum Platform {
   /** Assumes only what every cluster has. CoreDNS is scraped where it is found. */
@@ -43,8 +40,3 @@ export const PLATFORMS: Readonly<Record<Platform, Readonly<Record<Component, Ava
   [Platform.K3S]: { ...MANAGED, coreDns: 'on', kubeProxy: 'hidden' },
   [Platform.OPENSHIFT]: { ...MANAGED, coreDns: 'hidden', kubeProxy: 'hidden' },
 };
-
-export function platformOf(owner: Construct, platform: Platform = Platform.GENERIC): Platform {
-  if (Object.hasOwn(PLATFORMS, platform)) return platform;
-  return refuse(owner, 'platform', `"${platform}" is not known; use one of ${Object.keys(PLATFORMS).join(', ')}`);
-}

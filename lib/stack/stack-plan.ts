@@ -2,36 +2,14 @@ import { Chart } from 'cdk8s';
 import type { Construct } from 'constructs';
 import { refuse, refuseProps } from '../core/errors';
 import { nameOf, namespaceOf } from '../core/names';
-import { PropProblems } from '../monitors/prop-problems';
-import type { Keys } from '../monitors/wire';
+import { isJsonObject } from '../model/json';
 import type { PodOptions } from '../workloads/pod';
 import { AlertCatalog, type AlertComponent, type AlertOverride } from './alerts';
 import { ALERT_COMPONENTS, ALERTS } from './alerts/components';
 import { alertsOfComponents, chosenComponents } from './control-plane';
-import { Platform, platformOf } from './platform';
+import { Platform } from './platform';
 import { type MonitoringStackProps, StackPart } from './stack-props';
 
-const KEYS: Keys<MonitoringStackProps> = {
-  name: true,
-  namespace: true,
-  platform: true,
-  without: true,
-  alerts: true,
-  managedBy: true,
-  imageRegistry: true,
-  imagePullSecrets: true,
-  prometheus: true,
-  agent: true,
-  thanosQuery: true,
-  alertmanager: true,
-  kubelets: true,
-  controlPlane: true,
-  nodeExporter: true,
-  kubeStateMetrics: true,
-  blackboxExporter: true,
-  grafana: true,
-  metricsServer: true,
-};
 const ALERTS_OF_PARTS: Partial<Record<StackPart, readonly AlertComponent[]>> = {
   [StackPart.ALERTMANAGER]: ['alertmanager'],
   [StackPart.KUBELETS]: ['kubelets', 'volumes'],
@@ -57,18 +35,13 @@ export class StackPlan {
     private readonly stack: Construct,
     public readonly props: MonitoringStackProps,
   ) {
-    refuseMistypedProps(stack, props);
     const { without = [], agent, imageRegistry, imagePullSecrets } = props;
     this.name = nameOf(stack, props.name);
     this.namespace = namespaceOf(stack, props.namespace ?? Chart.of(stack).namespace ?? 'monitoring');
-    this.platform = platformOf(stack, props.platform);
+    this.platform = props.platform ?? Platform.GENERIC;
     const assignedUserIds = this.platform === Platform.OPENSHIFT || undefined;
     this.pods = { name: this.name, namespace: this.namespace, imageRegistry, imagePullSecrets, assignedUserIds };
 
-    const parts = Object.values(StackPart);
-    const stray = without.findIndex((part) => !parts.includes(part));
-    if (stray >= 0)
-      refuse(stack, `without[${stray}]`, `"${without[stray]}" is no part; use one of ${parts.join(', ')}`);
     refuseProps(stack, props, without, 'this part is in `without`; take it out of one of the two');
     this.absent = new Set(without);
     if (agent) {
@@ -123,13 +96,16 @@ export class StackPlan {
   }
 }
 
-/** An app that runs through tsx or plain JavaScript has had no type check. */
-function refuseMistypedProps(stack: Construct, props: MonitoringStackProps): void {
-  const problems = new PropProblems();
-  problems.checkKeys('', props, KEYS);
-  for (const { path, message } of problems.found) refuse(stack, path, message);
-  const switchedOff = Object.values(StackPart).find((part) => Reflect.get(props, part) === false);
-  if (switchedOff) refuse(stack, switchedOff, 'got false; to leave a part out, name it in `without`');
+/** Those who come from Helm write `grafana: { enabled: false }`, and an app that runs through tsx lets them. */
+export function refuseSwitches(stack: Construct, props: MonitoringStackProps): void {
+  for (const part of [...Object.values(StackPart), 'metricsServer', 'thanosQuery']) {
+    const given: unknown = Reflect.get(props, part);
+    const remedy = Object.values<string>(StackPart).includes(part)
+      ? 'to leave a part out, name it in `without`'
+      : 'give {} to turn it on, or leave it out';
+    if (given === false) refuse(stack, part, `got false; ${remedy}`);
+    if (isJsonObject(given) && 'enabled' in given) refuse(stack, `${part}.enabled`, `there is no such prop; ${remedy}`);
+  }
 }
 
 /** The user's props over the stack's. One that is `undefined` is not given. */

@@ -2,7 +2,7 @@ import type { IPrometheusOperator } from '../core/operator';
 import type { AlertmanagerProps } from '../workloads/alertmanager';
 import type { KubeletEndpointsProps } from '../workloads/kubelet';
 import type { PrometheusAgentProps, PrometheusProps } from '../workloads/prometheus';
-import type { PodOptions } from '../workloads/pod';
+import type { ThanosQueryOptions } from '../workloads/thanos';
 import type { AlertOverride } from './alerts';
 import type { ControlPlaneOptions } from './control-plane';
 import type { BlackboxExporterProps } from './exporters/blackbox-exporter';
@@ -91,7 +91,7 @@ export interface MonitoringStackProps {
    * Thanos Query, which joins replicas and shards for Grafana. `{}` turns it and the Thanos sidecar on.
    * @default - on where `prometheus.thanos` is given
    */
-  readonly thanosQuery?: PodOptions;
+  readonly thanosQuery?: ThanosQueryOptions;
   /**
    * Who is notified.
    * @default - nobody

@@ -257,8 +257,8 @@ test.each<[string, MonitoringStackProps]>([
   ],
   ['stack: alerts.EtcdMissing: this stack does not scrape', { alerts: { EtcdMissing: { severity: 'warning' } } }],
   ['stack: grafana: this part is in `without`', { without: [StackPart.GRAFANA], grafana: {} }],
-  ['stack: without[0]: "loki" is no part', { without: ['loki' as any] }],
-  ['stack: platform: "kind" is not known', { platform: 'kind' as any }],
+  ['stack: without[0]: got "loki"; give one of', { without: ['loki' as any] }],
+  ['stack: platform: got "kind"; give one of', { platform: 'kind' as any }],
   ['stack: controlPlane.etcd: eks has no pod of it', { platform: Platform.EKS, controlPlane: { etcd: true } }],
   ['stack: prometheus: an agent stores nothing', { agent, prometheus: {} }],
   ['stack: grafana.dataSources: an agent cannot be queried', { agent, grafana: {} }],
@@ -269,6 +269,9 @@ test.each<[string, MonitoringStackProps]>([
   ],
   ['stack: agent.overrideHonorLabels: with true', { agent: { ...agent, overrideHonorLabels: true } }],
   ['stack: grafanna: there is no such prop; did you mean "grafana"?', { grafanna: {} } as any],
+  ['stack: grafana.enabled: there is no such prop', { grafana: { enabled: false } as any }],
+  ['stack: metricsServer.enabled: there is no such prop', { metricsServer: { enabled: false } as any }],
+  ['stack: grafana.adminPassword: got a string', { grafana: { adminPassword: 'hunter2' as any } }],
   ['stack: grafana: got false; to leave a part out, name it in `without`', { grafana: false } as any],
 ])('refuses with "%s"', (message, props) => {
   expect(() => stackOf(props)).toThrow(`chart/${message}`);

@@ -66,7 +66,7 @@ export const STRUCTS = {
       storage: { instance: 'Storage' },
     },
   },
-  BlackboxExporterProps: { parents: ['PodOptions', 'MonitoringOptions'], fields: { modules: { map: { map: 'any' } } } },
+  BlackboxExporterProps: { parents: ['PodOptions', 'ExporterOptions'], fields: { modules: { map: { map: 'any' } } } },
   ClaimOptions: {
     fields: { accessModes: { list: 'string' }, selector: { fields: 'LabelSelector' }, storageClassName: 'string' },
   },
@@ -185,7 +185,7 @@ export const STRUCTS = {
     fields: { jobName: 'string', sampleLimit: 'number', targetLimit: 'number' },
   },
   KubeStateMetricsProps: {
-    parents: ['PodOptions', 'MonitoringOptions'],
+    parents: ['PodOptions', 'ExporterOptions'],
     fields: { excludedResources: { list: 'string' }, exportedLabels: { map: { list: 'string' } } },
   },
   KubeletEndpointsProps: {
@@ -229,7 +229,7 @@ export const STRUCTS = {
       replicas: 'number',
       scrapedBy: { list: { instance: 'IScraper' } },
       sizing: { instance: 'MetricsServerSizing' },
-      tlsSecret: 'string',
+      tlsSecretName: 'string',
     },
   },
   MonitorOptions: {
@@ -242,7 +242,7 @@ export const STRUCTS = {
     },
   },
   MonitoringCrdsProps: { fields: { aggregateRoles: 'boolean' } },
-  MonitoringOptions: {
+  ExporterOptions: {
     fields: {
       alerts: { map: { struct: 'AlertOverride' } },
       dashboards: 'boolean',
@@ -297,7 +297,7 @@ export const STRUCTS = {
     },
   },
   NodeExporterProps: {
-    parents: ['PodOptions', 'MonitoringOptions'],
+    parents: ['PodOptions', 'ExporterOptions'],
     fields: { port: 'number', securityContextConstraints: 'string' },
   },
   NotifierOptions: { fields: { sendResolved: 'boolean' } },

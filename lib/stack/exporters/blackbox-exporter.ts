@@ -1,11 +1,12 @@
 import type { ApiObject } from 'cdk8s';
 import { Construct } from 'constructs';
 import { refuse } from '../../core/errors';
+import { checkProps } from '../../core/props';
 import { isJsonObject } from '../../model/json';
 import { nearestName } from '../../model/suggest';
 import type { IProber } from '../../monitors/prober';
 import { deployment, flags, networkPolicy, type PodOptions, service, serviceAccount } from '../../workloads/pod';
-import { Monitoring, type MonitoringOptions } from '../monitoring';
+import { Monitoring, type ExporterOptions } from '../monitoring';
 import { configVolume, httpProbes, partIdentity } from '../part';
 
 const HTTP = { name: 'http', port: 9115 };
@@ -24,7 +25,7 @@ const MODULES = {
 const PING = { sysctls: [{ name: 'net.ipv4.ping_group_range', value: '0 2147483647' }] };
 
 /** What the blackbox exporter can probe, and how it runs. */
-export interface BlackboxExporterProps extends PodOptions, MonitoringOptions {
+export interface BlackboxExporterProps extends PodOptions, ExporterOptions {
   /**
    * More modules, by name, in the exporter's own format. One with the name of ours replaces it.
    * @default - `http_2xx`, `http_post_2xx`, `tcp_connect` and `tls_connect`
@@ -43,6 +44,7 @@ export class BlackboxExporter extends Construct implements IProber {
 
   constructor(scope: Construct, id: string, props: BlackboxExporterProps = {}) {
     super(scope, id);
+    checkProps(this, 'BlackboxExporterProps', props);
     const own = Object.entries(props.modules ?? {});
     for (const [name, module] of own) this.validate(`modules.${name}`, module);
     const modules = Object.fromEntries(

@@ -3,11 +3,12 @@ import { Construct } from 'constructs';
 import { refuse } from '../../core/errors';
 import { qualifiedName } from '../../core/names';
 import { DISCOVER } from '../../core/permissions';
+import { checkProps } from '../../core/props';
 import { allow, grant, type PolicyRule } from '../../core/rbac';
 import { Relabel } from '../../core/relabel';
 import { nearestName } from '../../model/suggest';
 import { deployment, flags, networkPolicy, type PodOptions, service, serviceAccount } from '../../workloads/pod';
-import { Monitoring, type MonitoringOptions } from '../monitoring';
+import { Monitoring, type ExporterOptions } from '../monitoring';
 import { httpProbes, partIdentity } from '../part';
 
 const METRICS_PORT = { name: 'metrics', port: 8080 };
@@ -40,7 +41,7 @@ const RESOURCES: Readonly<Record<string, readonly string[]>> = {
 const ALL_RESOURCES = Object.values(RESOURCES).flat().sort();
 
 /** What kube-state-metrics reports, and how it runs. */
-export interface KubeStateMetricsProps extends PodOptions, MonitoringOptions {
+export interface KubeStateMetricsProps extends PodOptions, ExporterOptions {
   /**
    * Resources, in the plural, that it neither reports nor may read.
    * @default - it reports all of its usual resources but Secrets and ConfigMaps
@@ -60,6 +61,7 @@ export class KubeStateMetrics extends Construct {
 
   constructor(scope: Construct, id: string, props: KubeStateMetricsProps = {}) {
     super(scope, id);
+    checkProps(this, 'KubeStateMetricsProps', props);
     const repository = 'registry.k8s.io/kube-state-metrics/kube-state-metrics';
     const identity = partIdentity(this, props, 'kube-state-metrics', repository, '2.19.1');
     const { excludedResources = [], exportedLabels = {} } = props;

@@ -1,10 +1,11 @@
 import type { ApiObject } from 'cdk8s';
 import { Construct } from 'constructs';
 import { refuse, refuseProps } from '../../core/errors';
+import { checkProps } from '../../core/props';
 import { allow, allowNamed, grant } from '../../core/rbac';
 import { Relabel } from '../../core/relabel';
 import { daemonSet, flags, type PodOptions, type PodPlan, serviceAccount } from '../../workloads/pod';
-import { Monitoring, type MonitoringOptions } from '../monitoring';
+import { Monitoring, type ExporterOptions } from '../monitoring';
 import { httpProbes, partIdentity, portOf } from '../part';
 
 const HOST = '/host';
@@ -16,7 +17,7 @@ const POD_MOUNTS =
 const POD_INTERFACES = '^(veth|cali|lxc|azv|gke|eni)[0-9a-f]{6,}|^[0-9a-f]{15}$';
 
 /** How node-exporter runs. Its namespace must allow Pod Security `privileged`. */
-export interface NodeExporterProps extends PodOptions, MonitoringOptions {
+export interface NodeExporterProps extends PodOptions, ExporterOptions {
   /**
    * The port that it takes on each node's address.
    * @default 9100
@@ -38,6 +39,7 @@ export class NodeExporter extends Construct {
 
   constructor(scope: Construct, id: string, props: NodeExporterProps = {}) {
     super(scope, id);
+    checkProps(this, 'NodeExporterProps', props);
     refuseProps(this, props, ['networkPolicy'], "no policy applies in the node's network; use the node's firewall");
     if (props.hostNetwork === false) refuse(this, 'hostNetwork', "false would report the pod's network; leave it out");
     const ids = props.assignedUserIds ? {} : { runAsUser: NOBODY, runAsGroup: NOBODY, fsGroup: NOBODY };

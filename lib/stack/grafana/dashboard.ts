@@ -5,6 +5,7 @@ import { Construct } from 'constructs';
 import { refuse } from '../../core/errors';
 import { nameOf } from '../../core/names';
 import { KubeObject } from '../../core/objects';
+import { checkProps } from '../../core/props';
 import {
   DASHBOARD_FOLDER_ANNOTATION,
   DASHBOARD_LABEL,
@@ -63,6 +64,7 @@ export class GrafanaDashboard extends Construct {
 
   constructor(scope: Construct, id: string, props: GrafanaDashboardProps) {
     super(scope, id);
+    checkProps(this, 'GrafanaDashboardProps', props);
     const name = nameOf(this, props.name);
     const { namespace, labels, folder, serverSideApply } = props;
     const badFolder = folder === undefined ? undefined : folderProblem(folder);
@@ -113,9 +115,7 @@ export class GrafanaDashboard extends Construct {
 
   private read({ json, file }: GrafanaDashboardProps): string {
     if ((json === undefined) === (file === undefined)) refuse(this, 'json', 'give exactly one of json and file');
-    if (file === undefined) {
-      return typeof json === 'string' ? json : refuse(this, 'json', 'it is not text; pass JSON.stringify(dashboard)');
-    }
+    if (file === undefined) return json as string;
     try {
       return readFileSync(file, 'utf8');
     } catch (error) {

@@ -2,7 +2,6 @@ import type { Construct } from 'constructs';
 import { refuse } from '../../core/errors';
 import type { SecretKey } from '../../core/keys';
 import { fitName, toDnsName } from '../../core/names';
-import { checkKeyNamespace } from '../../workloads/key-namespace';
 import type { Container } from '../../workloads/pod';
 import type { GrafanaDataSource } from './options';
 
@@ -22,18 +21,13 @@ function literal<T>(value: T): T {
 const uidOf = ({ uid, name }: GrafanaDataSource): string =>
   uid ?? fitName(toDnsName(name) || name, LONGEST_UID).replace(/^-/, '');
 
-export function dataSourceFile(
-  grafana: Construct,
-  namespace: string,
-  sources: readonly GrafanaDataSource[],
-): DataSourceFile {
+export function dataSourceFile(grafana: Construct, sources: readonly GrafanaDataSource[]): DataSourceFile {
   const env: DataSourceFile['env'][number][] = [];
   const datasources = sources.map((source, index) => {
     validate(grafana, source, sources.slice(0, index));
     const { name, url, type = 'prometheus', username, password, caCertificate } = source;
     const variable = (purpose: string, key: SecretKey | undefined): string | undefined => {
       if (!key) return undefined;
-      checkKeyNamespace(grafana, `dataSources[${index}]`, key, namespace);
       env.push({ name: `DATA_SOURCE_${index}_${purpose}`, valueFrom: { secretKeyRef: key._toWire() } });
       return `$DATA_SOURCE_${index}_${purpose}`;
     };

@@ -1,10 +1,11 @@
 import type { ApiObject } from 'cdk8s';
 import { Construct } from 'constructs';
 import { refuse, refuseProps } from '../../core/errors';
+import { validateKeySources } from '../../core/key-sources';
 import { Namespaces } from '../../core/namespaces';
+import { checkProps } from '../../core/props';
 import { DASHBOARDS_DIR } from '../../model/dashboard';
 import { SIDECAR_PORT } from '../../model/pod-layout';
-import { checkKeyNamespace } from '../../workloads/key-namespace';
 import {
   type Container,
   governingService,
@@ -48,6 +49,7 @@ export class Grafana extends Construct {
 
   constructor(scope: Construct, id: string, props: GrafanaProps = {}) {
     super(scope, id);
+    checkProps(this, 'GrafanaProps', props);
     refuseProps(this, props, ['extraArgs'], 'Grafana is not configured by flags; use settings');
     if (
       !props.adminPassword &&
@@ -63,7 +65,7 @@ export class Grafana extends Construct {
     const identity = partIdentity(this, props, 'grafana', 'docker.io/grafana/grafana', '13.1.3', '');
     const { name, namespace, labels } = identity;
     const prefix = props.exposure?.routePrefix.replace(/\/$/, '') ?? '';
-    if (props.adminPassword) checkKeyNamespace(this, 'adminPassword', props.adminPassword, namespace);
+    validateKeySources(this, namespace, props);
     this.namespace = namespace;
     this.url = `http://${name}.${namespace}.svc:${WEB.port}${prefix}`;
 
@@ -78,7 +80,7 @@ export class Grafana extends Construct {
       imageRegistry: props.imageRegistry,
       settings: () => ({ dashboards }),
     });
-    const dataSources = dataSourceFile(this, namespace, props.dataSources ?? []);
+    const dataSources = dataSourceFile(this, props.dataSources ?? []);
     const config = configVolume(identity, {
       'grafana.ini': grafanaIni(this, props),
       'data-sources.yaml': dataSources.content,

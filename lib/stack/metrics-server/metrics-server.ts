@@ -1,6 +1,7 @@
 import type { ApiObject } from 'cdk8s';
 import { Construct } from 'constructs';
 import { refuse, refuseProps, wholeNumber } from '../../core/errors';
+import { checkProps } from '../../core/props';
 import type { IScraper } from '../../core/scraper';
 import { Tls } from '../../core/tls';
 import {
@@ -56,9 +57,9 @@ export interface MetricsServerProps extends PodOptions {
    * The name of a Secret whose `tls.crt` and `tls.key` it serves with. It needs `caCertificate`.
    * @default - it signs its own certificate, which the API server does not check
    */
-  readonly tlsSecret?: string;
+  readonly tlsSecretName?: string;
   /**
-   * The authority behind `tlsSecret`, in PEM.
+   * The authority behind `tlsSecretName`, in PEM.
    * @default - none
    */
   readonly caCertificate?: string;
@@ -76,9 +77,10 @@ export class MetricsServer extends Construct {
 
   constructor(scope: Construct, id: string, props: MetricsServerProps = {}) {
     super(scope, id);
+    checkProps(this, 'MetricsServerProps', props);
     if (props.sizing) refuseProps(this, props, ['resources'], '`sizing` decides them; give one of the two');
-    if (!props.tlsSecret !== !props.caCertificate)
-      refuse(this, 'tlsSecret', 'give both it and caCertificate, or neither');
+    if (!props.tlsSecretName !== !props.caCertificate)
+      refuse(this, 'tlsSecretName', 'give both it and caCertificate, or neither');
     if (props.caCertificate?.includes('-----BEGIN CERTIFICATE-----') === false) {
       refuse(this, 'caCertificate', 'it holds no "BEGIN CERTIFICATE"; give the PEM text itself');
     }
@@ -112,7 +114,9 @@ export class MetricsServer extends Construct {
       main: { ...serverContainer(props, port), resources: provision?.resources },
       reservedFlags: { 'secure-port': 'port', 'kubelet-insecure-tls': 'kubeletInsecureTls' },
       sidecars: resizing ? [addonResizer(identity, sizing)] : [],
-      volumes: [{ name: 'tls', ...(props.tlsSecret ? { secret: { secretName: props.tlsSecret } } : { emptyDir: {} }) }],
+      volumes: [
+        { name: 'tls', ...(props.tlsSecretName ? { secret: { secretName: props.tlsSecretName } } : { emptyDir: {} }) },
+      ],
       serviceAccount: account.name,
       mountToken: true,
       replicas,
@@ -137,7 +141,7 @@ export class MetricsServer extends Construct {
 }
 
 function serverContainer(
-  { tlsSecret, kubeletInsecureTls, extraArgs = [] }: MetricsServerProps,
+  { tlsSecretName, kubeletInsecureTls, extraArgs = [] }: MetricsServerProps,
   port: number,
 ): Container {
   const defaults = flags({
@@ -145,7 +149,7 @@ function serverContainer(
     'kubelet-use-node-status-port': true,
     'metric-resolution': '15s',
   });
-  const certificate = tlsSecret
+  const certificate = tlsSecretName
     ? { 'tls-cert-file': `${TLS_DIR}/tls.crt`, 'tls-private-key-file': `${TLS_DIR}/tls.key` }
     : { 'cert-dir': TLS_DIR };
   const https = { port: 'https', scheme: 'HTTPS' } as const;

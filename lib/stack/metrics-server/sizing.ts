@@ -1,4 +1,5 @@
 import type { Size } from 'cdk8s';
+import { checkArgument } from '../../core/props';
 
 /** A size of cluster to provide for. */
 export interface ClusterSizeOptions {
@@ -51,10 +52,18 @@ export enum ResizerScaling {
 
 /** How addon-resizer sizes metrics-server. */
 export interface AddonResizerOptions {
-  /** @default ResizerScaling.CONTAINERS */
+  /**
+   * What it counts.
+   *
+   * @default ResizerScaling.CONTAINERS
+   */
   readonly scaling?: ResizerScaling;
 
-  /** @default "registry.k8s.io/autoscaling/addon-resizer:1.8.23" */
+  /**
+   * Its image.
+   *
+   * @default "registry.k8s.io/autoscaling/addon-resizer:1.8.23"
+   */
   readonly image?: string;
 }
 
@@ -68,6 +77,7 @@ export type SizingChoice =
 export class MetricsServerSizing {
   /** Fixed requests, no CPU limit and a generous memory limit. */
   static forCluster(options: ClusterSizeOptions = {}): MetricsServerSizing {
+    checkArgument('MetricsServerSizing.forCluster', 'options', { struct: 'ClusterSizeOptions' }, options);
     return new MetricsServerSizing({ ...options, kind: 'fixed' });
   }
 
@@ -76,11 +86,18 @@ export class MetricsServerSizing {
    * It takes its numbers from metrics-server, so it could never undo a limit that it had set too low.
    */
   static verticalAutoscaler(options: VerticalAutoscalerOptions = {}): MetricsServerSizing {
+    checkArgument(
+      'MetricsServerSizing.verticalAutoscaler',
+      'options',
+      { struct: 'VerticalAutoscalerOptions' },
+      options,
+    );
     return new MetricsServerSizing({ ...options, kind: 'vpa' });
   }
 
   /** A second container counts the cluster, and sets equal requests and limits. Each change restarts the pods. */
   static addonResizer(options: AddonResizerOptions = {}): MetricsServerSizing {
+    checkArgument('MetricsServerSizing.addonResizer', 'options', { struct: 'AddonResizerOptions' }, options);
     return new MetricsServerSizing({ ...options, kind: 'resizer' });
   }
 

@@ -79,7 +79,7 @@ test.each([
 
 test('with a certificate of its own, the API server checks it', () => {
   const caCertificate = '-----BEGIN CERTIFICATE-----\nAA==\n-----END CERTIFICATE-----\n';
-  const { spec } = server({ tlsSecret: 'tls', caCertificate }).one('APIService');
+  const { spec } = server({ tlsSecretName: 'tls', caCertificate }).one('APIService');
   expect([atob(spec.caBundle), spec.insecureSkipTLSVerify]).toEqual([caCertificate, undefined]);
 });
 
@@ -105,7 +105,7 @@ test.each<[string, MetricsServerProps]>([
   ],
   ['kubernetesVersion: "1.26" is too old', { kubernetesVersion: '1.26' }],
   ['kubernetesVersion: "latest" is no version', { kubernetesVersion: 'latest' }],
-  ['tlsSecret: give both', { tlsSecret: 'tls' }],
+  ['tlsSecretName: give both', { tlsSecretName: 'tls' }],
 ])('refuses with "%s"', (message, props) => {
   expect(() => server(props)).toThrow(`chart/metrics-server: ${message}`);
 });
