@@ -123,6 +123,13 @@ export const STRUCTS = {
       name: 'string',
     },
   },
+  ExporterOptions: {
+    fields: {
+      alerts: { map: { struct: 'AlertOverride' } },
+      dashboards: 'boolean',
+      scrapedBy: { list: { instance: 'IScraper' } },
+    },
+  },
   ExposureOptions: {
     fields: { allowUnauthenticated: 'boolean', annotations: { map: 'string' }, labels: { map: 'string' } },
   },
@@ -182,7 +189,7 @@ export const STRUCTS = {
   IngressExposureOptions: { parents: ['ExposureOptions'], fields: { className: 'string', tlsSecretName: 'string' } },
   JobOptions: {
     parents: ['MonitorOptions'],
-    fields: { jobName: 'string', sampleLimit: 'number', targetLimit: 'number' },
+    fields: { jobName: 'string', sampleLimit: 'number', scrapeClass: 'string', targetLimit: 'number' },
   },
   KubeStateMetricsProps: {
     parents: ['PodOptions', 'ExporterOptions'],
@@ -242,13 +249,6 @@ export const STRUCTS = {
     },
   },
   MonitoringCrdsProps: { fields: { aggregateRoles: 'boolean' } },
-  ExporterOptions: {
-    fields: {
-      alerts: { map: { struct: 'AlertOverride' } },
-      dashboards: 'boolean',
-      scrapedBy: { list: { instance: 'IScraper' } },
-    },
-  },
   MonitoringStackProps: {
     fields: {
       agent: { struct: 'PrometheusAgentProps' },
@@ -268,7 +268,7 @@ export const STRUCTS = {
       nodeExporter: { struct: 'NodeExporterProps' },
       platform: { oneOf: ['generic', 'kubeadm', 'eks', 'gke', 'aks', 'k3s', 'openshift'] },
       prometheus: { struct: 'PrometheusProps' },
-      thanosQuery: { struct: 'PodOptions' },
+      thanosQuery: { struct: 'ThanosQueryOptions' },
       without: {
         list: {
           oneOf: [
