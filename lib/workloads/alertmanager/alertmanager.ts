@@ -3,6 +3,7 @@ import { type ApiObject, Duration } from 'cdk8s';
 import { Construct } from 'constructs';
 import type { AlertmanagerEndpoint, IAlertmanager } from '../../core/alertmanager';
 import { refuse, refuseProps, wholeNumber } from '../../core/errors';
+import { validateKeySources } from '../../core/key-sources';
 import { nameOf, namespaceOf } from '../../core/names';
 import { KubeObject } from '../../core/objects';
 import { checkProps } from '../../core/props';
@@ -10,7 +11,6 @@ import type { IScraper } from '../../core/scraper';
 import { enableChecks } from '../../core/synth';
 import { wholeSeconds } from '../../core/units';
 import { versionAtLeast } from '../../model/version';
-import { checkKeyNamespace } from '../key-namespace';
 import { OwnMonitor } from '../own-monitor';
 import {
   disruptionBudget,
@@ -132,6 +132,10 @@ export class Alertmanager extends Construct implements IAlertmanager {
     const metrics = { port: WEB_PORT.name, path: posix.join(routePrefix, 'metrics') };
     this.monitor = new OwnMonitor(identity, web, metrics, props.scrapedBy);
     this.scrapedBySenders = props.scrapedBy === undefined;
+    const receivers = props.receivers?.map(({ notifiers }) => ({
+      notifiers: notifiers?.map(({ _options }) => _options),
+    }));
+    validateKeySources(this, namespace, { configSecret, receivers });
     enableChecks(this);
   }
 
@@ -157,9 +161,8 @@ export class Alertmanager extends Construct implements IAlertmanager {
 
   private typedConfig(props: AlertmanagerProps): RenderedConfig | undefined {
     const { configSecret, managedBy } = props;
-    if (!configSecret) return renderConfig(this, this.namespace, props);
+    if (!configSecret) return renderConfig(this, props);
     refuseProps(this, props, ['route', 'receivers', 'inhibitions'], 'configSecret replaces it; give only one of them');
-    checkKeyNamespace(this, 'configSecret', configSecret, this.namespace);
     if (managedBy && configSecret.key !== CONFIG_KEY) {
       refuse(this, 'configSecret', `the operator does not read the key "${configSecret.key}"; call it ${CONFIG_KEY}`);
     }

@@ -4,7 +4,6 @@ import { quote } from '../../compiler/template';
 import { refuse } from '../../core/errors';
 import { nonEmpty } from '../../core/objects';
 import { prometheusDuration } from '../../core/units';
-import { checkKeyNamespace } from '../key-namespace';
 import type { AlertMatcher } from './matcher';
 import type { AlertInhibition, AlertReceiver, AlertRoute } from './routing';
 
@@ -34,7 +33,6 @@ class Renderer {
 
   constructor(
     private readonly owner: IConstruct,
-    private readonly namespace: string,
     private readonly receiverNames: string[],
   ) {}
 
@@ -47,7 +45,6 @@ class Renderer {
     const sections: Record<string, object[]> = {};
     notifiers.forEach((notifier, at) => {
       const field = `${path}.notifiers[${at}]`;
-      for (const key of notifier._keys()) checkKeyNamespace(this.owner, field, key, this.namespace);
       const { section, settings } = notifier._render(this.owner, {
         refuse: (option, message) => refuse(this.owner, `${field}.${option}`, message),
         file: (kind, selector) => {
@@ -133,14 +130,14 @@ function serialise(config: object): string {
 }
 
 /** Throws for whatever Alertmanager would refuse. */
-export function renderConfig(owner: IConstruct, namespace: string, config: TypedConfig): RenderedConfig {
+export function renderConfig(owner: IConstruct, config: TypedConfig): RenderedConfig {
   const receivers = nonEmpty(config.receivers) ?? (config.route ? [] : [{ name: NOBODY }]);
   const names = receivers.map(({ name }) => name);
   if (!config.route && names.length > 1) {
     refuse(owner, 'route', `is missing; say which alerts go to each of ${names.join(', ')}`);
   }
   const route = config.route ?? { receiver: names[0] };
-  const renderer = new Renderer(owner, namespace, names);
+  const renderer = new Renderer(owner, names);
   const text = serialise({
     receivers: receivers.map((receiver, index) => renderer.receiver(receiver, index)),
     route: renderer.root(route),

@@ -1,8 +1,5 @@
 import type { IConstruct } from 'constructs';
-import { Auth } from '../../core/auth';
-import { type ConfigMapKey, SecretKey } from '../../core/keys';
 import { checkProps } from '../../core/props';
-import { Tls } from '../../core/tls';
 import { email, opsgenie, pagerDuty, slack, webhook, type NotifierContext } from './notifier-settings';
 import type {
   EmailNotifierOptions,
@@ -44,31 +41,27 @@ export class Notifier {
     return new Notifier('email_configs', 'EmailNotifierOptions', options, (context) => email(options, context));
   }
 
+  /** @internal */
+  public readonly _options: NotifierOptions;
+
   private constructor(
     private readonly section: string,
     private readonly struct: Parameters<typeof checkProps>[1],
-    private readonly options: NotifierOptions,
+    options: NotifierOptions,
     private readonly settings: (context: NotifierContext) => object,
-  ) {}
-
-  /** @internal */
-  public _keys(): (SecretKey | ConfigMapKey)[] {
-    return Object.values(this.options).flatMap((option: unknown) => {
-      if (option instanceof Tls) return [...option._secrets, ...option._configMaps];
-      if (option instanceof Auth) return option._secrets;
-      return option instanceof SecretKey ? [option] : [];
-    });
+  ) {
+    this._options = options;
   }
 
   /** @internal */
   public _render(owner: IConstruct, context: NotifierContext): { section: string; settings: object } {
     // The general check would repeat the value, and a string here is the credential itself.
-    for (const [option, value] of Object.entries(this.options)) {
+    for (const [option, value] of Object.entries(this._options)) {
       if (option.endsWith('Secret') && typeof value === 'string')
         context.refuse(option, 'got a string; give SecretKey.named(name, key)');
     }
-    checkProps(owner, this.struct, this.options);
-    const settings = { send_resolved: this.options.sendResolved ?? true, ...this.settings(context) };
+    checkProps(owner, this.struct, this._options);
+    const settings = { send_resolved: this._options.sendResolved ?? true, ...this.settings(context) };
     return { section: this.section, settings };
   }
 }

@@ -3,7 +3,6 @@ import type { Construct } from 'constructs';
 import type { SecretKey } from '../../core/keys';
 import { nonEmpty } from '../../core/objects';
 import { versionAtLeast } from '../../model/version';
-import { checkKeyNamespace } from '../key-namespace';
 import {
   type Container,
   type Fields,
@@ -124,8 +123,6 @@ export function thanosSidecar(prometheus: Construct, options: ThanosSidecarOptio
     mountKey('thanos-web-auth', WEB_AUTH_DIR, host.basicAuthSecret, 'password');
   }
   if (objectStorageSecret) {
-    if (host.namespace)
-      checkKeyNamespace(prometheus, 'thanos.objectStorageSecret', objectStorageSecret, host.namespace);
     const dataDir = host.dataMount.mountPath;
     mountKey('thanos-object-storage', OBJECT_STORAGE_DIR, objectStorageSecret.name, objectStorageSecret.key);
     volumeMounts.push(host.dataMount);

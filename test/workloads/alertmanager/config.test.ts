@@ -4,7 +4,7 @@ import { Auth } from '../../../lib/core/auth';
 import { ConfigMapKey, SecretKey } from '../../../lib/core/keys';
 import { Tls } from '../../../lib/core/tls';
 import { Alertmanager, AlertMatcher, Notifier } from '../../../lib/workloads/alertmanager';
-import { newChart, synth } from './synth';
+import { byName, newChart, synth } from './synth';
 
 const key = SecretKey.named('credentials', 'key');
 const url = 'https://hooks.test';
@@ -146,5 +146,6 @@ test('a Secret of another namespace is refused', () => {
     metadata: { name: 'pd', namespace: 'shop' },
   });
   const props = notifying(Notifier.webhook({ url, auth: Auth.bearer(SecretKey.of(secret, 'key')) }));
-  expect(() => new Alertmanager(chart, 'main', props)).toThrow('Secret pd is in the namespace shop; put it in mon');
+  new Alertmanager(chart, 'main', props);
+  expect(() => byName(chart)).toThrow('receivers[0].notifiers[0].auth: Secret shop/pd is in another namespace');
 });
