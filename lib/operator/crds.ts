@@ -2,6 +2,7 @@ import { Construct } from 'constructs';
 import { appliedSize, MAX_APPLIED_SIZE } from '../core/applied-size';
 import { refuse } from '../core/errors';
 import { clusterObject } from '../core/objects';
+import { checkProps } from '../core/props';
 import { aggregateRoles, KEEP } from '../monitors/crds-common';
 import { versionOf } from '../workloads/pod';
 import { type Crd, readCrds, releaseUrl, strippedSpec } from './crd-source';
@@ -35,6 +36,7 @@ export interface PrometheusOperatorCrdsProps {
 export class PrometheusOperatorCrds extends Construct {
   constructor(scope: Construct, id: string, props: PrometheusOperatorCrdsProps = {}) {
     super(scope, id);
+    checkProps(this, 'PrometheusOperatorCrdsProps', props);
     const version = versionOf(this, { version: props.version }, DEFAULT_OPERATOR_VERSION);
     checkOperatorVersion(this, 'version', version);
     for (const crd of readCrds(this, props.source ?? releaseUrl(version))) {

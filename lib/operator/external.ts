@@ -2,6 +2,7 @@ import { Construct, type IConstruct } from 'constructs';
 import { refuse } from '../core/errors';
 import type { Namespaces } from '../core/namespaces';
 import type { IPrometheusOperator, KubeletRequest, KubeletService, ManagedInstance } from '../core/operator';
+import { checkProps } from '../core/props';
 import { isDnsLabel } from '../model/names';
 import type { PrometheusOperatorAttributes } from './props';
 import { Scope } from './scope';
@@ -27,6 +28,7 @@ export class ExternalOperator extends Construct implements IPrometheusOperator {
     private readonly owner?: IConstruct,
   ) {
     super(scope, id);
+    checkProps(this, 'PrometheusOperatorAttributes', attributes);
     const { namespaces, instanceNamespaces, kubeletService } = attributes;
     const operator = owner ?? this;
     this.monitors = new Scope(operator, 'namespaces', namespaces);

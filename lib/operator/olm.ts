@@ -5,6 +5,7 @@ import { nameOf, namespaceOf } from '../core/names';
 import type { Namespaces } from '../core/namespaces';
 import { KubeObject } from '../core/objects';
 import type { IPrometheusOperator, KubeletRequest, KubeletService, ManagedInstance } from '../core/operator';
+import { checkProps } from '../core/props';
 import { ExternalOperator } from './external';
 import { checkOperatorVersion } from './version';
 
@@ -98,6 +99,7 @@ export class OlmPrometheusOperator extends Construct implements IPrometheusOpera
 
   constructor(scope: Construct, id: string, props: OlmPrometheusOperatorProps = {}) {
     super(scope, id);
+    checkProps(this, 'OlmPrometheusOperatorProps', props);
     const metadata = { name: nameOf(this, props.name), namespace: namespaceOf(this, props.namespace) };
     const { namespaces, kubeletService, nodeAgents, catalogImage, version } = props;
     this.installed = new ExternalOperator(this, 'installed', { namespaces, kubeletService, nodeAgents }, this);

@@ -8,6 +8,7 @@ import { KubeObject, lazy } from '../core/objects';
 import type { IPrometheusOperator, KubeletRequest, KubeletService, ManagedInstance } from '../core/operator';
 import { MonitorKind } from '../core/scraper';
 import { enableChecks } from '../core/synth';
+import { checkProps } from '../core/props';
 import { OwnMonitor } from '../workloads/own-monitor';
 import {
   flagName,
@@ -63,6 +64,7 @@ export class PrometheusOperator extends Construct implements IPrometheusOperator
 
   constructor(scope: Construct, id: string, props: PrometheusOperatorProps = {}) {
     super(scope, id);
+    checkProps(this, 'PrometheusOperatorProps', props);
     const name = (this.name = nameOf(this, props.name));
     if (/^\d/.test(name)) refuse(this, 'name', `"${name}" cannot name a Service; start it with a letter`);
     this.namespace = namespaceOf(this, props.namespace);

@@ -48,7 +48,7 @@ export interface Queryable {
 
 export function dataSourcesOf(stack: Construct, { props }: StackPlan, parts: Queryable): GrafanaDataSource[] {
   const { prometheus, thanosQuery, alertmanager } = parts;
-  const { shards = 1, scrapeInterval, basicAuthSecret, webTlsSecret } = props.prometheus ?? {};
+  const { shards = 1, scrapeInterval, basicAuthSecretName, webTlsSecretName } = props.prometheus ?? {};
   const given = props.grafana?.dataSources ?? [];
   const ours: GrafanaDataSource[] = [];
   // Grafana derives $__rate_interval from it.
@@ -61,9 +61,9 @@ export function dataSourcesOf(stack: Construct, { props }: StackPlan, parts: Que
       refuse(stack, 'prometheus.shards', `Grafana would see one of ${shards} shards; add \`thanosQuery: {}\``);
     }
     const key = (name: string): SecretKey | undefined =>
-      basicAuthSecret ? SecretKey.named(basicAuthSecret, name) : undefined;
+      basicAuthSecretName ? SecretKey.named(basicAuthSecretName, name) : undefined;
     // The certificate is usually for the public name, and not for the Service.
-    const tls = webTlsSecret ? { tlsSkipVerify: true } : {};
+    const tls = webTlsSecretName ? { tlsSkipVerify: true } : {};
     const credentials = { username: key('username'), password: key('password') };
     ours.push({ name: 'Prometheus', url: prometheus.url, ...credentials, jsonData: { ...jsonData, ...tls } });
   } else if (given.length === 0) {

@@ -65,8 +65,8 @@ describeGiven('THANOS_BIN', 'ThanosQuery', () => {
     const secured = new Prometheus(chart, 'secured', {
       ...common,
       version: '2.53.3',
-      webTlsSecret: 'tls',
-      basicAuthSecret: 'login',
+      webTlsSecretName: 'tls',
+      basicAuthSecretName: 'login',
       routePrefix: '/prometheus',
       thanos: { objectStorageSecret: SecretKey.named('bucket', 'config') },
     });

@@ -197,7 +197,7 @@ test('an agent gets the jobs, and neither alerts, Alertmanager nor Grafana', () 
 describe('Grafana', () => {
   test('queries Prometheus and Alertmanager', () => {
     expect(
-      dataSources(stackOf({ prometheus: { scrapeInterval: Duration.minutes(1), basicAuthSecret: 'web' } })),
+      dataSources(stackOf({ prometheus: { scrapeInterval: Duration.minutes(1), basicAuthSecretName: 'web' } })),
     ).toMatchObject([
       {
         uid: 'prometheus',

@@ -1,6 +1,6 @@
-import * as plus from 'cdk8s-plus-28';
 import { isJsonObject, type JsonObject } from '../../model/json';
 import { nearestName } from '../../model/suggest';
+import { cdk8sPlus, structMapping } from '../cdk8s-plus';
 
 /** A path below the struct, and what is wrong there. */
 type Fault = readonly [path: string, message: string];
@@ -21,9 +21,8 @@ const PLUS_PROPS = new Map(
 
 /** cdk8s-plus has no list of a struct's fields, but its mapping to JSON reads each of them. */
 function fieldsOf(struct: string): string[] {
-  const toJson = (plus.k8s as unknown as Record<string, ((value: object) => unknown) | undefined>)[`toJson_${struct}`];
   const fields = new Set<string>();
-  toJson?.(new Proxy({}, { get: (_target, field) => void fields.add(String(field)) }));
+  structMapping(struct)?.(new Proxy({}, { get: (_target, field) => void fields.add(String(field)) }));
   return [...fields];
 }
 
@@ -32,7 +31,7 @@ export function kubernetesStructFault(struct: string, given: JsonObject): Fault 
   const fields = fieldsOf(struct);
   if (fields.length === 0) return undefined;
   const type = given.constructor?.name ?? '';
-  if (Object.hasOwn(plus, type)) return ['', `got a ${type} of cdk8s-plus; give the fields of k8s.${struct}`];
+  if (Object.hasOwn(cdk8sPlus(), type)) return ['', `got a ${type} of cdk8s-plus; give the fields of k8s.${struct}`];
   for (const [key, value] of Object.entries(given)) {
     // `hostIP` and `hostIp` both work.
     if (value == null || fields.some((field) => field.toLowerCase() === key.toLowerCase())) continue;

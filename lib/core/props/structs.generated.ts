@@ -293,7 +293,7 @@ export const STRUCTS = {
   NetworkPolicyOptions: {
     fields: {
       egress: { list: { fields: 'NetworkPolicyEgressRule' } },
-      from: { list: { fields: 'NetworkPolicyPeer' } },
+      ingressFrom: { list: { fields: 'NetworkPolicyPeer' } },
     },
   },
   NodeExporterProps: {
@@ -543,7 +543,7 @@ export const STRUCTS = {
     parents: ['PodOptions'],
     fields: {
       additionalSettings: { map: 'any' },
-      basicAuthSecret: 'string',
+      basicAuthSecretName: 'string',
       enableFeatures: { list: 'string' },
       enableOtlpReceiver: 'boolean',
       enableRemoteWriteReceiver: 'boolean',
@@ -573,7 +573,7 @@ export const STRUCTS = {
       sidecar: { struct: 'SidecarOptions' },
       trustedNamespaces: { instance: 'Namespaces' },
       walCompression: 'boolean',
-      webTlsSecret: 'string',
+      webTlsSecretName: 'string',
     },
   },
   SelectingOptions: {

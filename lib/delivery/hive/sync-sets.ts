@@ -1,6 +1,7 @@
 import { Construct } from 'constructs';
 import { refuse } from '../../core/errors';
 import { namespaceOf } from '../../core/names';
+import { checkProps } from '../../core/props';
 import { isDnsSubdomain } from '../../model/names';
 import { isEmptySelector, type LabelSelector, selectorProblems } from '../../model/selectors';
 import { Bundle } from './bundle';
@@ -13,6 +14,7 @@ export class SyncSet extends Construct {
 
   constructor(scope: Construct, id: string, props: SyncSetProps) {
     super(scope, id);
+    checkProps(this, 'SyncSetProps', props);
     const { clusters } = props;
     if (!Array.isArray(clusters) || clusters.length === 0)
       refuse(this, 'clusters', 'names no cluster; list ClusterDeployments');
@@ -37,6 +39,7 @@ export class SelectorSyncSet extends Construct {
 
   constructor(scope: Construct, id: string, props: SelectorSyncSetProps) {
     super(scope, id);
+    checkProps(this, 'SelectorSyncSetProps', props);
     const clusters = { clusterDeploymentSelector: this.selector(props) };
     this.name = new Bundle(this, props, { kind: 'SelectorSyncSet', clusters }).name;
   }

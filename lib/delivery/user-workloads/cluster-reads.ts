@@ -27,7 +27,7 @@ function shardService(scope: Construct, cluster: Prometheus, shard: number): str
 /** Lets tenants' rules read the cluster tier. The enforced label in each selector travels with the request. */
 export function clusterReads(scope: Construct, cluster: Prometheus): RemoteRead[] {
   const { shards, web } = cluster._plan;
-  const { basicAuthSecret: login, tlsSecret } = web;
+  const { basicAuthSecretName: login, tlsSecret } = web;
   return shards.map(({ index }) => ({
     name: `cluster-tier-${index}`,
     url: `${shards.length > 1 ? shardService(scope, cluster, index) : cluster.url}/api/v1/read`,

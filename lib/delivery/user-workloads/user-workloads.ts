@@ -110,7 +110,7 @@ export class UserWorkloads extends Construct {
     const fixed = Object.keys(ISOLATION).find((key) => props[key as keyof PrometheusProps] !== undefined);
     if (fixed) refuse(this, `tenants.${fixed}`, 'it keeps tenants apart; leave it out, or use a plain Prometheus');
     const namespace = props.namespace ?? cluster.namespace;
-    if (cluster._plan.web.basicAuthSecret && namespace !== cluster.namespace) {
+    if (cluster._plan.web.basicAuthSecretName && namespace !== cluster.namespace) {
       refuse(this, 'tenants.namespace', `from ${namespace} it cannot read the cluster tier's password; leave it out`);
     }
     const { alertmanagers = [], externalLabels, thanos } = cluster._plan.props;

@@ -72,7 +72,10 @@ export function disruptionBudget(
 export function networkPolicy(identity: Identity, ports: readonly { port: number; protocol?: string }[]): void {
   const wanted = identity.options.networkPolicy;
   if (!wanted) return;
-  const from = [{ podSelector: {} }, ...(wanted.from ?? []).map((peer) => fromStruct('NetworkPolicyPeer', peer))];
+  const from = [
+    { podSelector: {} },
+    ...(wanted.ingressFrom ?? []).map((peer) => fromStruct('NetworkPolicyPeer', peer)),
+  ];
   new KubeObject(identity.scope, 'network-policy', {
     apiVersion: 'networking.k8s.io/v1',
     kind: 'NetworkPolicy',

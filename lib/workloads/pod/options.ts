@@ -16,7 +16,7 @@ export interface NetworkPolicyOptions {
    * Who may connect to the pods' ports, beside the pods of their own namespace.
    * @default - nobody else
    */
-  readonly from?: k8s.NetworkPolicyPeer[];
+  readonly ingressFrom?: k8s.NetworkPolicyPeer[];
   /**
    * What the pods may connect to. Remember DNS, the API server and every target.
    * @default - anything

@@ -1,4 +1,5 @@
-import { k8s } from 'cdk8s-plus-28';
+import type { k8s } from 'cdk8s-plus-28';
+import { structMapping } from '../../core/cdk8s-plus';
 import { isJsonObject } from '../../model/json';
 import type { Fields } from './wire';
 
@@ -21,12 +22,11 @@ function respelled(given: unknown, mapped: unknown): unknown {
   return Object.fromEntries(entries);
 }
 
-type StructName = 'Container' | 'Volume' | 'PodSpec' | 'NetworkPolicyPeer' | 'NetworkPolicyEgressRule';
+type StructName = 'Container' | 'Volume' | 'NetworkPolicyPeer' | 'NetworkPolicyEgressRule';
 
 /** A `k8s` struct as the API server takes it. Unlike cdk8s-plus's own mapping, it keeps fields that are newer. */
 export function fromStruct<Wire = Fields>(name: StructName, struct: object): Wire {
-  const map = (k8s as unknown as Record<string, (value: object) => unknown>)[`toJson_${name}`];
-  return respelled(unwrapped(struct), map(struct)) as Wire;
+  return respelled(unwrapped(struct), structMapping(name)?.(struct)) as Wire;
 }
 
 export function resourcesOf(resources: k8s.ResourceRequirements | undefined): Fields | undefined {

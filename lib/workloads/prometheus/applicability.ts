@@ -27,7 +27,7 @@ const NOT_ON_NODES: readonly Prop[] = [
 const STANDALONE_ONLY: readonly Prop[] = [
   'sidecar',
   'secretNamespaces',
-  'basicAuthSecret',
+  'basicAuthSecretName',
   'scrapeAnnotatedPods',
   'scrapeKubelet',
 ];

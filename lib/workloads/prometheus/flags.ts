@@ -15,7 +15,7 @@ export const RESERVED_FLAGS: Readonly<Record<string, string>> = {
   'storage.agent.wal-compression': 'walCompression',
   'storage.tsdb.path': 'storage',
   'storage.agent.path': 'storage',
-  'web.config.file': 'webTlsSecret and basicAuthSecret',
+  'web.config.file': 'webTlsSecretName and basicAuthSecretName',
   'web.external-url': 'externalUrl',
   'web.route-prefix': 'routePrefix',
   'web.listen-address': 'networkPolicy to limit access',

@@ -19,7 +19,7 @@ export function emitNetwork({ kind, identity, props, web, thanos }: ScraperPlan)
     portName: web.portName,
     labels: identity.metadata().labels ?? {},
     tls: web.tlsSecret !== undefined,
-    authenticated: web.basicAuthSecret !== undefined,
+    authenticated: web.basicAuthSecretName !== undefined,
   });
 }
 

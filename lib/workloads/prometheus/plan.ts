@@ -79,11 +79,10 @@ export function planOf(construct: Construct, kind: ScraperKind, props: AnyScrape
     props.thanos &&
     thanosSidecar(construct, props.thanos, {
       version: identity.version,
-      namespace: identity.namespace,
       imageRegistry: props.imageRegistry,
       url: urlAt('127.0.0.1', web),
       dataMount: data.mount,
-      basicAuthSecret: web.basicAuthSecret,
+      basicAuthSecretName: web.basicAuthSecretName,
     });
   const replicas = wholeNumber(construct, 'replicas', props.replicas ?? 1, 0);
   return { kind, name, props, identity, settings, replicas, shards, web, data, thanos };

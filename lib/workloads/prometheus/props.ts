@@ -150,12 +150,12 @@ export interface ScraperOptions extends PodOptions {
    * The name of a Secret with `tls.crt` and `tls.key`. Prometheus then serves HTTPS.
    * @default - plain HTTP
    */
-  readonly webTlsSecret?: string;
+  readonly webTlsSecretName?: string;
   /**
    * The name of a Secret with `username` and `password`, which Prometheus then asks for. Standalone only.
    * @default - no authentication
    */
-  readonly basicAuthSecret?: string;
+  readonly basicAuthSecretName?: string;
   /**
    * The address in links that it makes.
    * @default - that of `exposure`, else the pod's name

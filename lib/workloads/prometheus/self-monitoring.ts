@@ -8,7 +8,7 @@ import { PrometheusRule } from '../../monitors/prometheus-rule';
 import type { ScraperPlan } from './plan';
 
 function webEndpoint({ web }: ScraperPlan): PodEndpoint {
-  const secret = web.basicAuthSecret;
+  const secret = web.basicAuthSecretName;
   return {
     port: web.portName,
     path: web.prefix ? `${web.prefix}/metrics` : undefined,

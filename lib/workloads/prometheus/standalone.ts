@@ -60,8 +60,11 @@ function sharedVolumes({ web, settings }: ScraperPlan): Mounted[] {
   ];
   if (web.tlsSecret)
     mounted.push({ volume: secret('web-tls', web.tlsSecret, 'tls.crt', 'tls.key'), inPrometheus: WEB_TLS_DIR });
-  if (web.basicAuthSecret) {
-    mounted.push({ volume: secret('web-auth', web.basicAuthSecret, 'username', 'password'), inSidecar: WEB_AUTH_DIR });
+  if (web.basicAuthSecretName) {
+    mounted.push({
+      volume: secret('web-auth', web.basicAuthSecretName, 'username', 'password'),
+      inSidecar: WEB_AUTH_DIR,
+    });
   }
   if ([settings.queryLogFile, settings.scrapeFailureLogFile].some((file) => file && !file.includes('/'))) {
     mounted.push({ volume: { name: 'log-file', emptyDir: {} }, inPrometheus: LOG_DIR, prometheusWrites: true });

@@ -18,7 +18,7 @@ export interface Web {
   /** Empty, or a path with no slash at its end. */
   readonly prefix: string;
   readonly tlsSecret?: string;
-  readonly basicAuthSecret?: string;
+  readonly basicAuthSecretName?: string;
 }
 
 function normalizedPrefix(prefix: string): string {
@@ -26,7 +26,7 @@ function normalizedPrefix(prefix: string): string {
 }
 
 export function webOf(construct: IConstruct, props: StatefulScraperOptions): Web {
-  const { exposure, webTlsSecret, basicAuthSecret, portName = 'web' } = props;
+  const { exposure, webTlsSecretName, basicAuthSecretName, portName = 'web' } = props;
   if (exposure && (props.externalUrl !== undefined || props.routePrefix !== undefined)) {
     const prop = props.externalUrl === undefined ? 'routePrefix' : 'externalUrl';
     refuse(construct, prop, `it follows from the exposure at ${exposure.externalUrl}; leave it out`);
@@ -43,8 +43,8 @@ export function webOf(construct: IConstruct, props: StatefulScraperOptions): Web
     const remedy = `give up to 15 lower-case letters, digits and dashes, other than ${OTHER_PORT_NAMES.join(', ')}`;
     refuse(construct, 'portName', `"${portName}" cannot name the port; ${remedy}`);
   }
-  const scheme = webTlsSecret === undefined ? 'http' : 'https';
-  return { scheme, portName, externalUrl, prefix, tlsSecret: webTlsSecret, basicAuthSecret };
+  const scheme = webTlsSecretName === undefined ? 'http' : 'https';
+  return { scheme, portName, externalUrl, prefix, tlsSecret: webTlsSecretName, basicAuthSecretName };
 }
 
 export function urlAt(host: string, { scheme, prefix }: Web): string {
@@ -58,8 +58,10 @@ export function probes(web: Web, { maximumStartupDuration }: StatefulScraperOpti
     httpGet: { path: `${web.prefix}${path}`, port: web.portName, scheme: web.scheme.toUpperCase() },
   });
   // A probe could carry the password only in the manifest, so the sidecar asks for it.
-  const ready = web.basicAuthSecret ? { httpGet: { path: '/prometheus-ready', port: SIDECAR_PORT } } : get('/-/ready');
-  const alive = web.basicAuthSecret ? { tcpSocket: { port: web.portName } } : get('/-/healthy');
+  const ready = web.basicAuthSecretName
+    ? { httpGet: { path: '/prometheus-ready', port: SIDECAR_PORT } }
+    : get('/-/ready');
+  const alive = web.basicAuthSecretName ? { tcpSocket: { port: web.portName } } : get('/-/healthy');
   const timed = (handler: object, periodSeconds: number, failureThreshold: number): object => ({
     ...handler,
     periodSeconds,

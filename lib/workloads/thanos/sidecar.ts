@@ -61,14 +61,13 @@ export interface ThanosSidecarOptions {
 /** What the sidecar must know of the Prometheus beside it. */
 export interface ThanosHost {
   readonly version: string;
-  readonly namespace?: string;
   readonly imageRegistry?: string;
   /** On loopback, with the route prefix. `https` where web TLS is on. */
   readonly url: string;
   /** Prometheus's own mount of its data volume. */
   readonly dataMount: VolumeMount;
   /** The name of the Secret with `username` and `password`, where basic auth is on. */
-  readonly basicAuthSecret?: string;
+  readonly basicAuthSecretName?: string;
 }
 
 export interface ThanosSidecar {
@@ -84,11 +83,11 @@ export interface ThanosSidecar {
 }
 
 /** Thanos reads the user name only from its configuration, so the kubelet puts it there, in a block that needs no quoting. */
-function httpClientFlag({ url, basicAuthSecret }: ThanosHost): string[] {
+function httpClientFlag({ url, basicAuthSecretName }: ThanosHost): string[] {
   const lines = [
     // The certificate is for the Service's names, and this traffic never leaves the pod.
     ...(url.startsWith('https:') ? ['tls_config:', '  insecure_skip_verify: true'] : []),
-    ...(basicAuthSecret
+    ...(basicAuthSecretName
       ? ['basic_auth:', `  password_file: ${WEB_AUTH_DIR}/password`, '  username: |-', '    $(PROMETHEUS_USERNAME)']
       : []),
   ];
@@ -117,10 +116,10 @@ export function thanosSidecar(prometheus: Construct, options: ThanosSidecarOptio
     volumeMounts.push({ name, mountPath, readOnly: true });
   };
 
-  if (host.basicAuthSecret) {
-    const secretKeyRef = { name: host.basicAuthSecret, key: 'username' };
+  if (host.basicAuthSecretName) {
+    const secretKeyRef = { name: host.basicAuthSecretName, key: 'username' };
     env.push({ name: 'PROMETHEUS_USERNAME', valueFrom: { secretKeyRef } });
-    mountKey('thanos-web-auth', WEB_AUTH_DIR, host.basicAuthSecret, 'password');
+    mountKey('thanos-web-auth', WEB_AUTH_DIR, host.basicAuthSecretName, 'password');
   }
   if (objectStorageSecret) {
     const dataDir = host.dataMount.mountPath;

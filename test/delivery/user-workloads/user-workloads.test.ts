@@ -78,8 +78,8 @@ test('the tenant tier reads a given cluster tier with its password, and shares i
   const clusterPrometheus = new Prometheus(chart, 'main', {
     namespaces: Namespaces.named('mon'),
     thanos: {},
-    webTlsSecret: 'tls',
-    basicAuthSecret: 'login',
+    webTlsSecretName: 'tls',
+    basicAuthSecretName: 'login',
     alertmanagers: [new Alertmanager(chart, 'shared')],
   });
   const { tenants, alertmanager } = create({ clusterPrometheus }, chart);
@@ -111,7 +111,7 @@ test.each([
   ],
   [{ tenants: { namespaces: Namespaces.named('shop', 'mon') } }, '"mon" belongs to the cluster tier'],
   [{ tenants: { trustedNamespaces: Namespaces.all() } }, 'tenants.trustedNamespaces: it keeps tenants apart'],
-  [{ cluster: { basicAuthSecret: 'login' }, tenants: { namespace: 'other' } }, 'tenants.namespace'],
+  [{ cluster: { basicAuthSecretName: 'login' }, tenants: { namespace: 'other' } }, 'tenants.namespace'],
   [{ alertmanager: { route: { receiver: 'a' } } }, 'use clusterRoute and applicationRoute'],
   [
     { alertmanager: { receivers: [{ name: 'cluster' }] } },

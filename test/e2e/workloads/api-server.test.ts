@@ -57,9 +57,12 @@ const everything: ScraperOptions = {
   priorityClassName: 'system-cluster-critical',
   hostAliases: [{ ip: '192.0.2.1', hostnames: ['store.example.test'] }],
   dnsConfig: { options: [{ name: 'ndots', value: '2' }] },
-  networkPolicy: { from: [{ namespaceSelector: {} }], egress: [{ ports: [{ port: k8s.IntOrString.fromNumber(53) }] }] },
+  networkPolicy: {
+    ingressFrom: [{ namespaceSelector: {} }],
+    egress: [{ ports: [{ port: k8s.IntOrString.fromNumber(53) }] }],
+  },
   minReadyDuration: Duration.seconds(30),
-  webTlsSecret: 'tls',
+  webTlsSecretName: 'tls',
 };
 
 afterAll(deleteNamespaces);
@@ -77,7 +80,7 @@ test('every pod option passes strict validation and Pod Security, and text stays
       shards: 2,
       storage,
       thanos: {},
-      basicAuthSecret: 'login',
+      basicAuthSecretName: 'login',
     });
     new PrometheusAgent(chart, 'agent', { ...everything, remoteWrite, storage: Storage.ephemeral(Size.gibibytes(1)) });
     new PrometheusNodeAgent(chart, 'node', { ...everything, remoteWrite, assignedUserIds: true });

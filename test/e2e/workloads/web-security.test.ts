@@ -41,8 +41,8 @@ function locked(chart: Chart): Prometheus {
   return new Prometheus(chart, 'locked', {
     namespaces: Namespaces.named(),
     scrapeInterval: Duration.seconds(2),
-    webTlsSecret: 'tls',
-    basicAuthSecret: 'login',
+    webTlsSecretName: 'tls',
+    basicAuthSecretName: 'login',
     routePrefix: '/prom/',
     portName: 'https',
   });
