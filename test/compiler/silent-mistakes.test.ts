@@ -1,4 +1,4 @@
-import { findings, fragmentOf, podMonitor, scrapeConfig, serviceMonitor } from './support/compiling';
+import { findings, fragmentOf, podMonitor, probe, scrapeConfig, serviceMonitor } from './support/compiling';
 
 const keep = (label: string, regex = 'web.+') => ({ action: 'keep', sourceLabels: [label], regex });
 const POD = '__meta_kubernetes_pod_name';
@@ -38,4 +38,13 @@ test.each(['db:91870', 'db: 80', 'a:1,b:2', 'db:undefined', 'db:0'])('the target
 
 test.each(['db', 'db:65535', '[::1]:80', '[fe80::1%25eth0]:80', 'bücher.test:80'])('the target %s can', (target) => {
   expect(ofTarget(target)).toEqual([]);
+});
+
+test.each([
+  ['spec.endpoints[0].path', (path: string) => serviceMonitor({ path })],
+  ['spec.metricsPath', (metricsPath: string) => scrapeConfig({ metricsPath })],
+  ['spec.prober.path', (path: string) => probe({ prober: { url: 'blackbox:9115', path } })],
+])('%s takes no URL', (field, monitor) => {
+  expect(findings(fragmentOf(monitor('http://web/metrics')))).toEqual([`warning invalid-url ${field}`]);
+  expect(findings(fragmentOf(monitor('/proxy/http://web/metrics')))).toEqual([]);
 });

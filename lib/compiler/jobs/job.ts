@@ -8,6 +8,7 @@ import type { HttpClient } from '../http-client';
 import { copyLabel, relabelings, setLabel } from '../relabeling';
 import type { Site } from '../site';
 import type { Config } from '../template';
+import { checkPath } from '../urls';
 import { absentFromSamples, absentFromTargets, checkSourceLabels } from './absent-labels';
 import { type Formats, formats } from './formats';
 import { type Limits, limits } from './limits';
@@ -41,6 +42,8 @@ export interface Job {
   /** Filters and standard labels, the scrape class's rules and the user's, in their order. */
   readonly targetRules: readonly Config[];
   readonly hashedLabel?: string;
+  /** Where `request.path` is written, if not at `path`. */
+  readonly pathSite?: Site;
 }
 
 /** What the four kinds of monitor have in common: the scrape class, enforcement, limits and sharding. */
@@ -67,9 +70,10 @@ export class JobBuilder {
     return role ? relabelingsUnder(role, rules, site) : relabelings(rules, site);
   }
 
-  build({ name, request, site, config, targetRules, hashedLabel }: Job): Config {
+  build({ name, request, site, config, targetRules, hashedLabel, pathSite }: Job): Config {
     const { overrideHonorLabels, overrideHonorTimestamps } = site.context.scraper.spec;
     checkTimeout(request.scrapeTimeout, request.interval, site.at('scrapeTimeout'));
+    checkPath(request.path, pathSite ?? site.at('path'));
     checkSourceLabels(request.relabelings, absentFromTargets, site.at('relabelings'));
     checkSourceLabels(request.metricRelabelings, absentFromSamples, site.at('metricRelabelings'));
     const metricRules = [

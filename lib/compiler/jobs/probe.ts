@@ -38,6 +38,7 @@ export function probeJob(spec: ProbeSpec, id: ObjectId, site: Site): Config {
   return jobs.build({
     name: `probe/${id.namespace}/${id.name}`,
     request: { ...spec, path: prober.path || '/probe', scheme: prober.scheme, params: queryOf(spec, site) },
+    pathSite: site.at('prober', 'path'),
     site,
     config: { ...config, ...proxy(prober, site.at('prober')) },
     targetRules: [

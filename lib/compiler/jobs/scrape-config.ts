@@ -38,6 +38,7 @@ export function scrapeConfigJob(spec: ScrapeConfigSpec, id: ObjectId, site: Site
   return jobs.build({
     name: `scrapeConfig/${id.namespace}/${id.name}`,
     request: { ...spec, interval: spec.scrapeInterval, path: spec.metricsPath },
+    pathSite: site.at('metricsPath'),
     site,
     config: { ...discoveries, ...convert(spec, site, 'job', { enableCompression: true }) },
     targetRules: [
