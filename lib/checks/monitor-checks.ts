@@ -101,6 +101,9 @@ function asWarning(problem: Problem): Problem {
 
 /** The compiler skips an unknown field, which may be a newer operator's. One that is like a known field is a slip. */
 export function strictly(problem: Problem): Problem {
+  // The sidecar loads such a job, which then yields nothing.
+  if (problem.code === 'absent-label' && problem.message.includes('nothing is kept'))
+    return { ...problem, severity: 'error' };
   if (problem.code !== 'unknown-field') return problem;
   // Selectors gain no fields, and one with a stray field selects too much.
   const slip = /did you mean|belongs/.test(problem.message) || /[sS]elector[.[]/.test(problem.path);

@@ -38,6 +38,13 @@ type Mistake = [string, string, string, (chart: Chart, wrong: boolean) => unknow
 
 const ERRORS: Mistake[] = [
   [
+    'a filter on samples among the steps for targets',
+    'absent-label',
+    'shop/metrics: endpoints[0].relabelings[0]',
+    (chart, wrong) =>
+      monitor(chart, { [wrong ? 'relabelings' : 'metricRelabelings']: [Relabel.keepMetrics('http_.*')] }),
+  ],
+  [
     "an endpoint's prop on the monitor, unlike a subclass's own",
     'unknown-field',
     'shop/metrics: interval: there is no such prop; use it in an item of endpoints',

@@ -16,7 +16,7 @@ const REPORTERS = 'error|warn|warning|report|reject|fail|note|problemAt|requireT
 const BEFORE_CODE = [
   String.raw`\bseverity\b[^;{}]*?\bcode: `,
   String.raw`\b(?:${REPORTERS})\((?:[\w\s.,()]|'error'|'warning')*?`,
-  String.raw`[\])]\(\s*`,
+  String.raw`(?:\]|: (?:error|warning)\))\(\s*`,
 ];
 const REPORTED = new RegExp(`(?:${BEFORE_CODE.join('|')})'(${CODE})'`, 'g');
 
