@@ -104,6 +104,8 @@ export function strictly(problem: Problem): Problem {
   // The sidecar loads such a job, which then yields nothing.
   if (problem.code === 'absent-label' && problem.message.includes('nothing is kept'))
     return { ...problem, severity: 'error' };
+  if (problem.code === 'invalid-value' && problem.message.includes('would be escaped'))
+    return { ...problem, severity: 'error' };
   if (problem.code !== 'unknown-field') return problem;
   // Selectors gain no fields, and one with a stray field selects too much.
   const slip = /did you mean|belongs/.test(problem.message) || /[sS]elector[.[]/.test(problem.path);

@@ -20,11 +20,15 @@ export function asUrl(key: string, schemes?: readonly string[]): FieldRule<strin
   return (url, site) => ({ [key]: checkUrl(url, site, schemes) });
 }
 
-/** Prometheus loads a whole URL as a path, and asks the target for it. */
+/** Prometheus loads any text as a path, and asks the target for it. */
 export function checkPath(path: string | undefined, site: Site): void {
-  if (!path || !/^https?:\/\//i.test(path)) return;
-  const shown = showValue(path.replace(/[^/]*@/, '...@'));
-  site.warn('invalid-url', `${shown} is a URL, but the target gives the host; write only the path, such as /metrics`);
+  if (!path) return;
+  if (/^https?:\/\//i.test(path)) {
+    const shown = showValue(path.replace(/[^/]*@/, '...@'));
+    site.warn('invalid-url', `${shown} is a URL, but the target gives the host; write only the path, such as /metrics`);
+  } else if (path.includes('?')) {
+    site.warn('invalid-value', `the "?" in ${showValue(path)} would be escaped; move the query to params`);
+  }
 }
 
 /** Whether the text is `host` or `host:port`, with an IPv6 host in brackets where a port follows. */

@@ -74,13 +74,6 @@ export class PropProblems {
   public checkRequest(path: string, options: MetricsOptions, namespace: string | undefined, takesFiles = false): void {
     const { auth, tls } = options;
     const prefix = path ? `${path}.` : '';
-    if (typeof options.path === 'string' && options.path.includes('?')) {
-      this.error(
-        'invalid-value',
-        `${prefix}path`,
-        `the "?" in "${options.path}" would be escaped; move the query to params`,
-      );
-    }
     if (!takesFiles && auth?._toWire().bearerTokenFile) {
       this.error(
         'unsupported-field',

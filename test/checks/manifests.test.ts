@@ -267,3 +267,8 @@ describeGiven('CONFORMANCE_DATA', 'public charts and manifests', () => {
     },
   );
 });
+
+test('a query in a path is an error in YAML too', () => {
+  expect(verdicts(web, monitor({ path: '/metrics?format=prometheus' }))).toEqual(['error invalid-value']);
+  expect(verdicts(web, monitor({ path: '/metrics', params: { format: ['prometheus'] } }))).toEqual([]);
+});
