@@ -6,6 +6,7 @@ import { nearestName } from '../model/suggest';
 import { error, warning } from './input';
 import { type Entry, titleOf } from './inventory';
 import { append, number } from './loose';
+import { WORKLOAD_KINDS } from './pods';
 
 /** A chart stamps its namespace on these too, and the API server ignores it. */
 const CLUSTER_SCOPED = ['Namespace', 'ClusterRole', 'ClusterRoleBinding', 'CustomResourceDefinition', 'APIService'];
@@ -34,7 +35,9 @@ function duplicateProblem(entry: Entry, other: Entry): Problem | undefined {
   const message = `there is a ${titleOf(entry)} already, and one would replace the other; give this one another name`;
   const isMonitor = isMonitoringKind(entry.kind);
   if (other.source.chart === entry.source.chart) {
-    const harmless = !isMonitor && JSON.stringify(other.manifest) === JSON.stringify(entry.manifest);
+    // Of two equal workloads, whoever wrote them gets one.
+    const runs = isMonitor || WORKLOAD_KINDS.includes(entry.kind) || STATEFUL_SET_PREFIXES.has(entry.kind);
+    const harmless = !runs && JSON.stringify(other.manifest) === JSON.stringify(entry.manifest);
     return (harmless ? warning : error)('duplicate-object', 'metadata.name', message);
   }
   // Users' own charts, and those without a namespace, are often one for each cluster or stage.

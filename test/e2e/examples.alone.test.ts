@@ -4,7 +4,7 @@ import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseAllDocuments } from 'yaml';
-import { apply, asList, describeGiven, eventually, installCrds, kubectl, tryKubectl } from './harness';
+import { apply, asList, describeGiven, established, installCrds, kubectl, tryKubectl } from './harness';
 
 const EXAMPLES = join(__dirname, '../../examples');
 const DATA = process.env.CONFORMANCE_DATA;
@@ -67,7 +67,7 @@ async function installPublishedCrd(type: string): Promise<void> {
   added.push(`crd/${crd.metadata.name}`);
   await apply([crd], '--server-side');
   // kubectl gives up on a CRD that has no conditions yet.
-  await eventually(() => kubectl(['wait', '--for=condition=Established', `crd/${crd.metadata.name}`]));
+  await established([`crd/${crd.metadata.name}`]);
 }
 
 /** A dry run creates no namespace for the objects after it. They get the example's labels, so Pod Security judges too. */

@@ -13,6 +13,7 @@ import {
   createNamespace,
   deleteNamespaces,
   describeGiven,
+  established,
   eventually,
   kubectl,
   remove,
@@ -46,7 +47,7 @@ describeGiven('CONFORMANCE_DATA', "objects of other projects' kinds", () => {
   beforeAll(async () => {
     namespace = await createNamespace('exposure');
     await kubectl(['create', '-f', '-'], stream(crds));
-    await eventually(() => kubectl(['wait', '--for=condition=Established', '-f', '-'], stream(crds)));
+    await established(['-f', '-'], stream(crds));
   });
   afterAll(async () => {
     await remove(crds);

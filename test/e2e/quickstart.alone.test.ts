@@ -9,6 +9,7 @@ import {
   createNamespace,
   deleteNamespaces,
   deploy,
+  established,
   eventually,
   exec,
   EXPORTER_COMMAND,
@@ -64,7 +65,7 @@ test('Prometheus is ready, with its own jobs and alerts, before any CRD exists',
 
 test("once the CRDs arrive, it scrapes another app's Deployment with no restart", async () => {
   await apply(manifest('crds'));
-  await kubectl(['wait', '--for=condition=Established', 'crd/servicemonitors.monitoring.coreos.com']);
+  await established(['crd/servicemonitors.monitoring.coreos.com']);
   shop = await createNamespace('shop', { monitored: 'true', 'pod-security.kubernetes.io/enforce': 'baseline' });
   await deploy(shop, (chart) => {
     const web = new kplus.Deployment(chart, 'web', {

@@ -59,6 +59,8 @@ export interface DataLayout {
 export interface DataVolume {
   readonly mount: VolumeMount;
   readonly volumes: readonly Volume[];
+  /** Absent where it has no set size. */
+  readonly size?: Size;
   /** For the spec of a StatefulSet. */
   readonly statefulSetFields: Fields;
   /** For the spec of the operator's resource. */
@@ -77,14 +79,14 @@ export class Storage {
   /** On the node's disk. The data goes with the pod. */
   public static emptyDir(sizeLimit?: Size): Storage {
     if (sizeLimit !== undefined) checkArgument('Storage.emptyDir', 'sizeLimit', SIZE, sizeLimit);
-    return Storage.inPod({ emptyDir: { sizeLimit: quantity(sizeLimit) } });
+    return Storage.inPod({ emptyDir: { sizeLimit: quantity(sizeLimit) } }, sizeLimit);
   }
 
   /** On a volume that is made for the pod. The data goes with the pod. */
   public static ephemeral(size: Size, options: ClaimOptions = {}): Storage {
     checkArgument('Storage.ephemeral', 'size', SIZE, size);
     checkArgument('Storage.ephemeral', 'options', { struct: 'ClaimOptions' }, options);
-    return Storage.inPod({ ephemeral: { volumeClaimTemplate: { spec: claimSpec(size, options) } } });
+    return Storage.inPod({ ephemeral: { volumeClaimTemplate: { spec: claimSpec(size, options) } } }, size);
   }
 
   /** On a claim for each replica, which outlives the pod. */
@@ -105,16 +107,18 @@ export class Storage {
       return {
         mount: { name, mountPath, subPath: disableSubPath ? undefined : subPath },
         volumes: [],
+        size,
         statefulSetFields: { volumeClaimTemplates: [volumeClaimTemplate], persistentVolumeClaimRetentionPolicy },
         operatorFields: { storage, persistentVolumeClaimRetentionPolicy },
       };
     });
   }
 
-  private static inPod(source: Omit<Volume, 'name'>): Storage {
+  private static inPod(source: Omit<Volume, 'name'>, size: Size | undefined): Storage {
     return new Storage(({ volumeName: name, mountPath }) => ({
       mount: { name, mountPath },
       volumes: [{ name, ...source }],
+      size,
       statefulSetFields: {},
       operatorFields: { storage: source },
     }));

@@ -3,6 +3,7 @@ import { refuse, wholeNumber } from '../../core/errors';
 import { validateKeySources } from '../../core/key-sources';
 import { nameOf, namespaceOf } from '../../core/names';
 import { checkProps } from '../../core/props';
+import { bytesOf, quantity } from '../../core/units';
 import type { PrometheusSpec } from '../../model/prometheus-spec';
 import type { ScraperKind } from '../../model/scraper';
 import { DEFAULT_PROMETHEUS_VERSION, prometheusVersionFault } from '../../model/version';
@@ -75,6 +76,10 @@ export function planOf(construct: Construct, kind: ScraperKind, props: AnyScrape
   }
   const layout = { volumeName: `${identity.name}-db`, mountPath: DATA_DIR, subPath: 'prometheus-db' };
   const data = (props.storage ?? Storage.emptyDir())._dataVolume(layout);
+  if (props.retentionSize && data.size && bytesOf(props.retentionSize) > bytesOf(data.size)) {
+    const sizes = `${quantity(props.retentionSize)} is more than the volume's ${quantity(data.size)}`;
+    refuse(construct, 'retentionSize', `${sizes}, which would fill up first; give about four fifths of that`);
+  }
   const thanos =
     props.thanos &&
     thanosSidecar(construct, props.thanos, {

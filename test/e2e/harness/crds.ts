@@ -3,7 +3,7 @@ import { Testing } from 'cdk8s';
 import { MonitoringCrds } from '../../../lib/monitors/crds';
 import { crdManifests } from '../../../lib/monitors/crds-definitions';
 import { eventually } from './eventually';
-import { apply, asList, kubectl } from './kubectl';
+import { apply, asList, established, kubectl } from './kubectl';
 
 const CRDS = crdManifests().map((crd) => `crd/${crd.metadata.name}`);
 const DIGEST_ANNOTATION = 'e2e-digest';
@@ -40,7 +40,7 @@ export function installCrds(): Promise<void> {
     const foreign = objects.filter(({ metadata }) => current.get(metadata.name) === false);
     if (foreign.length > 0) await kubectl(['replace', '--save-config', '-f', '-'], asList(foreign));
     await apply(objects);
-    await kubectl(['wait', '--for=condition=Established', ...CRDS]);
+    await established(CRDS);
   });
 }
 

@@ -1,4 +1,5 @@
 import { spawn } from 'node:child_process';
+import { eventually } from './eventually';
 
 export interface Outcome {
   code: number | null;
@@ -61,4 +62,9 @@ export function exec(namespace: string, pod: string, container: string, ...comma
 
 export function logs(namespace: string, pod: string, container: string): Promise<string> {
   return kubectl(['logs', '-n', namespace, pod, '-c', container]);
+}
+
+/** Waits until CRDs are served. kubectl fails at once on one that has no conditions yet, so it is asked again. */
+export function established(crds: string[], input?: string): Promise<string> {
+  return eventually(() => kubectl(['wait', '--for=condition=Established', ...crds], input));
 }

@@ -2,7 +2,7 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { crdManifests } from '../../../lib/monitors/crds-definitions';
 import { installCrds } from './crds';
-import { kubectl } from './kubectl';
+import { established, kubectl } from './kubectl';
 
 /** The files of the operator's release. They need CONFORMANCE_DATA. */
 function operatorCrdFiles(): string[] {
@@ -21,7 +21,7 @@ export async function installOperatorCrds(plurals?: string[]): Promise<void> {
   );
   // Most are too large for the annotation of a client-side apply.
   await kubectl(['apply', '--server-side', '--force-conflicts', ...files.flatMap((file) => ['-f', file])]);
-  await kubectl(['wait', '--for=condition=Established', ...files.map(nameOf)]);
+  await established(files.map(nameOf));
 }
 
 /** Deletes the CRDs that only the operator has, with their objects, and puts ours back. */

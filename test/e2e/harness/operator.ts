@@ -3,7 +3,7 @@ import { PrometheusOperatorCrds } from '../../../lib/operator';
 import { DEFAULT_OPERATOR_VERSION } from '../../../lib/operator/version';
 import { deploy } from './charts';
 import { loadImage } from './images';
-import { kubectl } from './kubectl';
+import { established, kubectl } from './kubectl';
 
 export const OPERATOR_NEEDS = ['CONFORMANCE_DATA', 'PROMETHEUS_OPERATOR_BIN', 'PROMETHEUS_CONFIG_RELOADER_BIN'];
 
@@ -18,6 +18,6 @@ export async function loadOperatorImages(): Promise<void> {
 export async function deployOperatorCrds(): Promise<string> {
   const source = join(process.env.CONFORMANCE_DATA!, 'crds/operator');
   const output = await deploy('default', (chart) => new PrometheusOperatorCrds(chart, 'crds', { source }));
-  await kubectl(['wait', '--for=condition=Established', ...(output.match(/^customresourcedefinition\S+/gm) ?? [])]);
+  await established(output.match(/^customresourcedefinition\S+/gm) ?? []);
   return output;
 }

@@ -17,9 +17,9 @@ import {
   createNamespace,
   deleteNamespaces,
   describeGiven,
+  established,
   eventually,
   get,
-  kubectl,
   loadBaseImages,
   PrometheusApi,
   remove,
@@ -58,10 +58,7 @@ describeGiven('CONFORMANCE_DATA', "Hive's and OLM's objects", () => {
     await loadBaseImages();
     hub = await createNamespace('hub');
     await apply(crds, '--server-side');
-    await eventually(
-      () => kubectl(['wait', '--for=condition=Established', ...crds.map(({ metadata }) => `crd/${metadata.name}`)]),
-      20,
-    );
+    await established(crds.map(({ metadata }) => `crd/${metadata.name}`));
   });
 
   afterAll(async () => {

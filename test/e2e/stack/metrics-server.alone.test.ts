@@ -11,6 +11,7 @@ import {
   deleteNamespaces,
   describeGiven,
   describeSealed,
+  established,
   eventually,
   get,
   kubectl,
@@ -34,7 +35,7 @@ describeGiven('CONFORMANCE_DATA', 'each sizing', () => {
   beforeAll(async () => {
     namespace = await createNamespace('sizing');
     await apply(crds);
-    await kubectl(['wait', '--for=condition=Established', '-f', '-'], crds);
+    await established(['-f', '-'], crds);
   });
   afterAll(() => remove(crds));
 

@@ -8,6 +8,7 @@ import {
   PrometheusNodeAgent,
   type PrometheusProps,
   Relabel,
+  Storage,
 } from '../../../lib';
 import { Manifests } from '../../support/manifests';
 
@@ -33,6 +34,10 @@ test.each<[PrometheusProps, RegExp]>([
   [
     { additionalSettings: { additionalAlertRelabelConfigs: { name: 'a', key: 'b' } } },
     /additionalAlertRelabelConfigs: only the operator/,
+  ],
+  [
+    { retentionSize: Size.gibibytes(9), storage: Storage.persistent(Size.gibibytes(8)) },
+    /retentionSize: 9Gi is more than the volume's 8Gi/,
   ],
   [{ shards: 0 }, /shards: got 0; give a whole number, 1 or more/],
   [{ replicas: 1.5 }, /replicas: got 1.5/],
@@ -95,6 +100,13 @@ test('a log file that is given by its name alone gets a volume', () => {
     mountPath: '/var/log/prometheus',
     readOnly: false,
   });
+});
+
+test('two equal instances of one name fail the synth', () => {
+  const warn = jest.spyOn(console, 'warn').mockImplementation();
+  const twice = () => Manifests.of((chart) => ['a', 'b'].map((id) => new Prometheus(chart, id, { name: 'main' })));
+  expect(twice).toThrow('there is a StatefulSet monitoring/prometheus-main already');
+  warn.mockRestore();
 });
 
 test('flags follow the version', () => {
