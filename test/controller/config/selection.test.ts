@@ -42,6 +42,22 @@ test("a namespace's label selects its monitors, which never change", async () =>
   await pod.runs();
 });
 
+test.each([
+  ['watched', undefined],
+  ['polled', ['shop']],
+])('a %s namespace may come late, go, and come back', async (_how, scope) => {
+  if (scope) pod.api.deny = ({ plural, verb }) => (plural === 'namespaces' && verb !== 'get' ? 403 : undefined);
+  await pod.boot([], settingsFor({ namespaceSelector: observed, scope }));
+  const create = () => [namespace('shop', observed.matchLabels), cart].forEach((object) => pod.api.put(object));
+  create();
+  await pod.runs('cart');
+  pod.api.remove(namespace('shop'));
+  await pod.runs();
+  pod.api.remove(cart);
+  create();
+  await pod.runs('cart');
+});
+
 test('namespaces that it may only get are polled, and it says what it lacks', async () => {
   pod.api.deny = ({ plural, verb, name }) =>
     plural === 'namespaces' && (verb !== 'get' || name !== 'shop') ? 403 : undefined;
