@@ -26,14 +26,14 @@ export interface ObjectOptions {
 
 /** Compiles one monitor or rule, whether or not it is selected. No JSON value makes it throw. */
 export function compileObject(manifest: unknown, context: Context, options: ObjectOptions = {}): Fragment {
-  const { embedded = false, defaultNamespace } = options;
+  const { embedded = false, judgeOnly, defaultNamespace } = options;
   const { id, object, problems } = validateObject(manifest, defaultNamespace);
   const { trustedNamespaces } = context.scraper;
   const trusted = embedded || trustedNamespaces === 'all' || trustedNamespaces.includes(id.namespace);
-  const root = new Site(context, { namespace: id.namespace, trusted }, '');
+  const root = new Site(context, { namespace: id.namespace, trusted }, '', { problems: [], needs: [], judgeOnly });
   root.add(problems);
   const product = object && suitsScraper(object, embedded, root) ? produce(object, id, root.at('spec')) : {};
-  return seal(objectKey(id), id, root, product, options.judgeOnly);
+  return seal(objectKey(id), id, root, product);
 }
 
 function suitsScraper({ kind }: MonitoringObject, embedded: boolean, root: Site): boolean {

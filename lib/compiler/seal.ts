@@ -11,7 +11,7 @@ export interface Product {
 }
 
 /** Makes the fragment of what was compiled at a site. After an error it keeps only the diagnostics. */
-export function seal(key: string, source: ObjectId, { findings }: Site, product: Product, judgeOnly = false): Fragment {
+export function seal(key: string, source: ObjectId, { findings }: Site, product: Product): Fragment {
   // Each endpoint of a monitor reports again on the fields that they share.
   const problems = distinct(findings.problems, ({ code, path, message }) => `${code} ${path} ${message}`);
   const rejected = hasError(problems);
@@ -26,7 +26,7 @@ export function seal(key: string, source: ObjectId, { findings }: Site, product:
     rejected,
     diagnostics: problems.map((problem) => ({ ...source, ...problem })),
     section,
-    entries: judgeOnly ? [] : entries.map((entry) => toTemplate(entry)),
+    entries: findings.judgeOnly ? [] : entries.map((entry) => toTemplate(entry)),
     jobNames: section === 'scrape_configs' ? entries.map((job) => String(job.job_name)) : [],
     ruleFile,
     references: [...references].sort((a, b) => compareText(a.path, b.path)),

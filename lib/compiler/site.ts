@@ -16,6 +16,8 @@ export interface Author {
 export interface Findings {
   readonly problems: Problem[];
   readonly needs: DiscoveryNeed[];
+  /** Nothing will be rendered, so a job need hold only its name and its references. */
+  readonly judgeOnly?: boolean;
 }
 
 /** One field of the source that is being compiled: the place to report about it. */
@@ -23,18 +25,24 @@ export class Site {
   constructor(
     readonly context: Context,
     readonly author: Author,
-    readonly path: string,
+    private readonly start: string | Site,
     readonly findings: Findings = { problems: [], needs: [] },
+    private readonly steps: readonly (string | number)[] = [],
   ) {}
 
+  /** Worked out on demand, since most sites have nothing to report. */
+  get path(): string {
+    return this.steps.reduce<string>(childPath, typeof this.start === 'string' ? this.start : this.start.path);
+  }
+
   at(...steps: (string | number)[]): Site {
-    return new Site(this.context, this.author, steps.reduce<string>(childPath, this.path), this.findings);
+    return new Site(this.context, this.author, this, this.findings, steps);
   }
 
   /** The same place, for values that the Prometheus supplies. */
   asPrometheus(): Site {
     const author = { namespace: this.context.scraper.namespace, trusted: true };
-    return new Site(this.context, author, this.path, this.findings);
+    return new Site(this.context, author, this, this.findings);
   }
 
   error(code: string, message: string): void {

@@ -67,8 +67,8 @@ export function subjectOf(
   construct: IConstruct | undefined,
   kinds: readonly string[],
 ): ApiObject | undefined {
-  const path = [scope.node.path, id].filter(Boolean).join('/');
-  return construct && findObject(construct, kinds, `${path}: ${field}`);
+  const where = (): string => `${[scope.node.path, id].filter(Boolean).join('/')}: ${field}`;
+  return construct && findObject(construct, kinds, where);
 }
 
 export function refuseContradictions(

@@ -9,6 +9,7 @@ import {
   secretKey,
   serviceMonitor,
 } from './support/compiling';
+import { everyFieldObjects } from './support/every-field';
 
 const base = compileBase(createContext(scraper()));
 
@@ -23,9 +24,11 @@ test('credentials are references into the namespace of the monitor', () => {
 });
 
 test('judging alone gives all but the text', () => {
-  const monitor = serviceMonitor({ bearerTokenSecret: secretKey('token'), typo: 1 });
-  const judged = compileObject(monitor, createContext(scraper()), { judgeOnly: true });
-  expect(judged).toEqual({ ...fragmentOf(monitor), entries: [] });
+  const withTypo = serviceMonitor({ bearerTokenSecret: secretKey('token'), typo: 1 });
+  for (const monitor of [withTypo, ...everyFieldObjects('monitoring')]) {
+    const judged = compileObject(monitor, createContext(scraper()), { judgeOnly: true });
+    expect(judged).toEqual({ ...fragmentOf(monitor), entries: [] });
+  }
 });
 
 test('a value that is resolved in place arrives as written', () => {

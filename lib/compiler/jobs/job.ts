@@ -3,7 +3,7 @@ import type { ScrapeClass } from '../../model/prometheus-spec';
 import type { Endpoint, RelabelConfig } from '../../model/types';
 import { type EndpointRole, relabelingsUnder } from '../discovery/endpoint-labels';
 import { enforcedLabel } from '../enforcement';
-import { convert, lowerCased } from '../fields';
+import { convert, type FieldRules, lowerCased } from '../fields';
 import type { HttpClient } from '../http-client';
 import { copyLabel, relabelings, setLabel } from '../relabeling';
 import type { Site } from '../site';
@@ -30,6 +30,15 @@ type RequestFields = Pick<
   | 'trackTimestampsStaleness'
   | 'metricRelabelings'
 >;
+
+const REQUEST_RULES: FieldRules<RequestFields> = {
+  interval: 'scrape_interval',
+  scrapeTimeout: true,
+  path: 'metrics_path',
+  scheme: lowerCased('scheme'),
+  params: true,
+  trackTimestampsStaleness: true,
+};
 
 /** What a kind of monitor says about one of its jobs. */
 export interface Job {
@@ -81,19 +90,15 @@ export class JobBuilder {
       ...relabelings(request.metricRelabelings, site.at('metricRelabelings')),
       ...this.enforcement,
     ];
+    const client = clientWithClass(request, site, this.scrapeClass, this.classSite);
+    const requestFields = convert<RequestFields>(request, site, 'job', REQUEST_RULES);
+    if (site.findings.judgeOnly) return { job_name: name, config, client };
     return {
       job_name: name,
       ...config,
       ...this.shared,
-      ...clientWithClass(request, site, this.scrapeClass, this.classSite),
-      ...convert<RequestFields>(request, site, 'job', {
-        interval: 'scrape_interval',
-        scrapeTimeout: true,
-        path: 'metrics_path',
-        scheme: lowerCased('scheme'),
-        params: true,
-        trackTimestampsStaleness: true,
-      }),
+      ...client,
+      ...requestFields,
       honor_labels: overrideHonorLabels ? undefined : request.honorLabels,
       honor_timestamps: overrideHonorTimestamps ? false : request.honorTimestamps,
       relabel_configs: [

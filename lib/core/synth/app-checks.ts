@@ -86,8 +86,10 @@ export class AppChecks {
       this.printed.add(line);
     }
     const errors = lines(Severity.ERROR);
-    this.snapshot.checked = errors.length === 0;
-    if (errors.length === 0) return [];
+    if (errors.length === 0) {
+      this.snapshot.pass();
+      return [];
+    }
     return [
       [`cdk8s-prometheus found ${errors.length} ${errors.length === 1 ? 'error' : 'errors'}:`, ...errors].join(
         '\n    ',

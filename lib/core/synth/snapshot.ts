@@ -5,9 +5,8 @@ import type { IScraper, ScraperDescription } from '../scraper';
 
 /** The app once users are done with it, so that grants and checks render and compile each object once between them. */
 export class Snapshot {
-  public readonly fragments = new Fragments();
-  /** Set once the checks have passed. */
-  public checked = false;
+  public fragments = new Fragments();
+  private checked = false;
   private readonly manifests = new Map<ApiObject, Manifest>();
   private readonly renderings = new Map<ApiObject, Manifest>();
   private readonly descriptions = new Map<IScraper, ScraperDescription>();
@@ -22,6 +21,13 @@ export class Snapshot {
     if (this.checked) this.forget(object);
     else this.renderings.set(object, rendering);
     return rendering;
+  }
+
+  /** The checks have passed. What only they needed goes, before cdk8s takes much memory to write the YAML. */
+  public pass(): void {
+    this.checked = true;
+    this.fragments = new Fragments();
+    this.manifests.clear();
   }
 
   /** The object has changed since it was rendered. */
