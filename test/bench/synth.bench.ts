@@ -1,5 +1,5 @@
 // Synth of Services with their monitors, checks on, against bare cdk8s emitting the same bytes.
-// Each figure is the best of three fresh processes, from the first construct to the last file.
+// Each figure is the best of RUNS fresh processes (7), from the first construct to the last file.
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
@@ -10,7 +10,7 @@ import { buildSync } from 'esbuild';
 import { Auth, PermissionScope, Prometheus, SecretKey, ServiceMonitor } from '../../lib';
 
 const SIZES = (process.env.SIZES ?? '1250,2500,5000').split(',').map(Number);
-const RUNS = Number(process.env.RUNS ?? 3);
+const RUNS = Number(process.env.RUNS ?? 7);
 /** Users run compiled code. Under tsx, each closure costs a call that gives it a name. */
 const COMPILED = join(__dirname, '../../.cache/bench/synth.js');
 const SCENARIOS: Record<string, string> = {
