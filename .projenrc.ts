@@ -154,4 +154,9 @@ for (const generated of ['/build/', '/template/build/', '/bundles/', '/imports/'
   project.prettier?.addIgnorePattern(generated);
 }
 
+// The publisher's default is the public registry.
+project
+  .tryFindObjectFile('.github/workflows/release.yml')
+  ?.addDeletionOverride('jobs.release_npm.steps.9.env.NPM_REGISTRY');
+
 project.synth();
