@@ -20,13 +20,18 @@ export enum PermissionScope {
 
 export const DISCOVER = ['list', 'watch'];
 
-/** What Prometheus needs in a namespace to discover pods there, and Services' endpoints by each of `roles`. */
+/** Whether discovery of pods, and of Services' endpoints by each of `roles`, reads this resource. */
+export function discovers(roles: readonly DiscoveryRole[], resource: string): boolean {
+  if (resource === 'endpoints') return roles.includes(DiscoveryRole.ENDPOINTS);
+  if (resource === 'endpointslices') return roles.includes(DiscoveryRole.ENDPOINT_SLICE);
+  return resource === 'pods' || (resource === 'services' && roles.length > 0);
+}
+
+/** What Prometheus needs in a namespace for that discovery. */
 export function discoveryRules(roles: readonly DiscoveryRole[]): PolicyRule[] {
-  const services = roles.length > 0 ? ['services'] : [];
-  const endpoints = roles.includes(DiscoveryRole.ENDPOINTS) ? ['endpoints'] : [];
-  const slices = roles.includes(DiscoveryRole.ENDPOINT_SLICE) ? ['endpointslices'] : [];
+  const needed = (...resources: string[]): string[] => resources.filter((resource) => discovers(roles, resource));
   return [
-    allow(DISCOVER, '', ...endpoints, 'pods', ...services),
-    ...slices.map((resource) => allow(DISCOVER, 'discovery.k8s.io', resource)),
+    allow(DISCOVER, '', ...needed('endpoints', 'pods', 'services')),
+    ...needed('endpointslices').map((resource) => allow(DISCOVER, 'discovery.k8s.io', resource)),
   ];
 }

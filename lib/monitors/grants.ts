@@ -2,7 +2,7 @@ import { ApiObject, JsonPatch } from 'cdk8s';
 import { Construct } from 'constructs';
 import { compileObject, createContext, type DiscoveryNeed, type Fragment, selectedKinds } from '../compiler';
 import { qualifiedName } from '../core/names';
-import { DISCOVER, discoveryRules, PermissionScope } from '../core/permissions';
+import { DISCOVER, discovers, discoveryRules, PermissionScope } from '../core/permissions';
 import { type Account, allow, allowNamed, grant, type PolicyRule } from '../core/rbac';
 import type { IScraper, ScraperDescription } from '../core/scraper';
 import { snapshotOf } from '../core/synth';
@@ -72,8 +72,7 @@ function reachesNamespaces({ permissionScope }: ScraperDescription): boolean {
 function isHeld({ resource }: DiscoveryNeed, description: ScraperDescription): boolean {
   if (resource === 'nodes') return description.permissionScope === PermissionScope.CLUSTER;
   if (resource === 'ingresses' && description.scraper.spec.probeSelector) return reachesNamespaces(description);
-  const rules = reachesNamespaces(description) ? discoveryRules(description.grantedDiscoveryRoles) : [];
-  return rules.some((rule) => rule.resources?.includes(resource));
+  return reachesNamespaces(description) && discovers(description.grantedDiscoveryRoles, resource);
 }
 
 function discoveryGrants(needs: readonly DiscoveryNeed[], description: ScraperDescription): Map<string, PolicyRule[]> {

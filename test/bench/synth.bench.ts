@@ -1,5 +1,6 @@
 // Synth of Services with their monitors, checks on, against bare cdk8s emitting the same bytes.
-// Each figure is the best of RUNS fresh processes (7), from the first construct to the last file.
+// The sides take turns in RUNS pairs of fresh processes (9), timed from the first construct to the last file. The ratio
+// is the median over the pairs: where a machine's speed drifts, each side's best run favours the shorter side.
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
@@ -8,9 +9,10 @@ import { join } from 'node:path';
 import { ApiObject, App, Chart } from 'cdk8s';
 import { buildSync } from 'esbuild';
 import { Auth, PermissionScope, Prometheus, SecretKey, ServiceMonitor } from '../../lib';
+import { quantile } from './cluster/spread';
 
-const SIZES = (process.env.SIZES ?? '1250,2500,5000').split(',').map(Number);
-const RUNS = Number(process.env.RUNS ?? 7);
+const SIZES = (process.env.SIZES ?? '1250,5000').split(',').map(Number);
+const RUNS = Number(process.env.RUNS ?? 9);
 /** Users run compiled code. Under tsx, each closure costs a call that gives it a name. */
 const COMPILED = join(__dirname, '../../.cache/bench/synth.js');
 const SCENARIOS: Record<string, string> = {
@@ -64,11 +66,15 @@ function compare(scenario: string, count: number): void {
   const runs = Array.from({ length: RUNS }, () => ({ ours: spawn('ours'), bare: spawn('bare') }));
   rmSync(folder, { recursive: true });
   if (runs.some(({ ours, bare }) => ours.hash !== bare.hash)) throw new Error('The two sides wrote different YAML');
-  const best = (side: 'ours' | 'bare', figure: 'ms' | 'cpuMs') => Math.min(...runs.map((run) => run[side][figure]));
-  const [ours, bare] = [best('ours', 'ms'), best('bare', 'ms')];
+  const median = (of: (run: (typeof runs)[number]) => number) => quantile(runs.map(of), 0.5);
+  const [ours, bare] = [median((run) => run.ours.ms), median((run) => run.bare.ms)];
+  const ratios = runs.map((run) => run.ours.ms / run.bare.ms);
+  const [least, middle, most] = [Math.min(...ratios), quantile(ratios, 0.5), Math.max(...ratios)].map((r) =>
+    r.toFixed(2),
+  );
   console.log(
     `${`${count}`.padStart(6)} Services: ${ours.toFixed(0)} ms, bare ${bare.toFixed(0)} ms, ` +
-      `ratio ${(ours / bare).toFixed(2)} (CPU ${(best('ours', 'cpuMs') / best('bare', 'cpuMs')).toFixed(2)}), ` +
+      `ratio ${middle} (${least} to ${most}; CPU ${median((run) => run.ours.cpuMs / run.bare.cpuMs).toFixed(2)}), ` +
       `${((ours / count) * 1000).toFixed(0)} µs each`,
   );
 }
