@@ -3,7 +3,7 @@ import { PrometheusOperatorCrds } from '../../../lib/operator';
 import { DEFAULT_OPERATOR_VERSION } from '../../../lib/operator/version';
 import { deploy } from './charts';
 import { loadImage } from './images';
-import { established, kubectl } from './kubectl';
+import { established } from './kubectl';
 
 export const OPERATOR_NEEDS = ['CONFORMANCE_DATA', 'PROMETHEUS_OPERATOR_BIN', 'PROMETHEUS_CONFIG_RELOADER_BIN'];
 
