@@ -28,7 +28,15 @@ export async function deleteNamespaces(): Promise<void> {
   await kubectl(['delete', 'namespace', '--ignore-not-found', '--wait=false', ...names]);
   // Prometheus has ten minutes of grace, which a finished test does not need.
   for (const name of names) {
-    await tryKubectl(['delete', 'statefulsets,deployments,daemonsets,pods', '--all', '-n', name, '--now', '--wait=false']);
+    await tryKubectl([
+      'delete',
+      'statefulsets,deployments,daemonsets,pods',
+      '--all',
+      '-n',
+      name,
+      '--now',
+      '--wait=false',
+    ]);
   }
   const rbac = (await kubectl(['get', 'clusterroles,clusterrolebindings', '-o', 'name'])).split('\n');
   const ours = rbac.filter((object) => !object.includes('/system:') && names.some((name) => object.includes(name)));
