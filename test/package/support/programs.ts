@@ -8,7 +8,8 @@ export const tool = (name: string) => join(ROOT, 'node_modules/.bin', name);
 
 /** A user's shell: nothing of the checkout, or of the npm and projen that started the tests. */
 function userEnvironment(): NodeJS.ProcessEnv {
-  const inherited = /^(npm_(package|lifecycle|command|config_local_prefix)|INIT_CWD|NODE_(PATH|ENV)|JEST_|PROJEN_)/;
+  // With CI set, projen would want a lock file that a new repo does not have yet.
+  const inherited = /^(CI$|npm_(package|lifecycle|command|config_local_prefix)|INIT_CWD|NODE_(PATH|ENV)|JEST_|PROJEN_)/;
   const path = process.env.PATH!.split(delimiter).filter((folder) => !folder.includes('node_modules'));
   return {
     ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !inherited.test(name))),
