@@ -104,7 +104,7 @@ export const SERVER_SAMPLES: Samples<PrometheusProps, 'alertmanagers'> = {
   shards: 2,
   storage,
   retention: Duration.days(7),
-  retentionSize: Size.gibibytes(5),
+  retentionSize: Size.mebibytes(512),
   evaluationInterval: Duration.seconds(20),
   alertRelabelings: [Relabel.labelDrop('noise')],
   remoteWrite: [{ url: 'https://store.example.com/push' }],
