@@ -1,8 +1,7 @@
 import type { JsonObject } from '../model/json';
+import { RBAC_GROUP } from '../model/names';
 import type { Entry, Inventory } from './inventory';
 import { append, mapAt, maps, text, texts } from './loose';
-
-export const RBAC_GROUP = 'rbac.authorization.k8s.io';
 
 export interface Request {
   readonly verbs: readonly string[];

@@ -1,4 +1,5 @@
 import { isMonitoringKind, MONITORING_KINDS } from '../model/kinds';
+import { NAMESPACE_NAME_LABEL } from '../model/names';
 import type { Scraper, ScraperKind } from '../model/scraper';
 import { formatSelector, type Labels, type LabelSelector, matchesSelector } from '../model/selectors';
 import type { MonitoringKind } from '../model/types';
@@ -33,8 +34,6 @@ const LIMITS: Readonly<Record<ScraperKind, (kind: MonitoringKind) => string | un
   'node-agent': (kind) => (kind === 'PodMonitor' ? undefined : 'a node agent takes only PodMonitors'),
 };
 
-const NAME_LABEL = 'kubernetes.io/metadata.name';
-
 /** Why a Prometheus of this sort has no use for a kind, if it has none. */
 export function whyKindIsUseless(scraper: Scraper, kind: MonitoringKind): string | undefined {
   return LIMITS[scraper.kind](kind);
@@ -48,7 +47,9 @@ export function selectedKinds(scraper: Scraper): MonitoringKind[] {
 export function needsNamespaceLabels(scraper: Scraper): boolean {
   return selectedKinds(scraper).some((kind) => {
     const { matchLabels = {}, matchExpressions = [] } = scraper.spec[SELECTOR_FIELDS[kind][1]] ?? {};
-    return [...Object.keys(matchLabels), ...matchExpressions.map(({ key }) => key)].some((key) => key !== NAME_LABEL);
+    return [...Object.keys(matchLabels), ...matchExpressions.map(({ key }) => key)].some(
+      (key) => key !== NAMESPACE_NAME_LABEL,
+    );
   });
 }
 
@@ -80,7 +81,7 @@ function selectNamespace(
   }
   const decidable = labels ? selector : onNameOnly(selector);
   const reason = (): string => `it takes only namespaces whose labels match ${formatSelector(selector)}`;
-  if (!matchesSelector(decidable, { ...labels, [NAME_LABEL]: namespace })) {
+  if (!matchesSelector(decidable, { ...labels, [NAMESPACE_NAME_LABEL]: namespace })) {
     return ignored('namespace', `${reason()}, and those of ${namespace} do not`);
   }
   if (sizeOf(decidable) === sizeOf(selector)) return { verdict: 'selected' };
@@ -89,8 +90,9 @@ function selectNamespace(
 
 function onNameOnly({ matchLabels = {}, matchExpressions = [] }: LabelSelector): LabelSelector {
   return {
-    matchLabels: NAME_LABEL in matchLabels ? { [NAME_LABEL]: matchLabels[NAME_LABEL] } : {},
-    matchExpressions: matchExpressions.filter(({ key }) => key === NAME_LABEL),
+    matchLabels:
+      NAMESPACE_NAME_LABEL in matchLabels ? { [NAMESPACE_NAME_LABEL]: matchLabels[NAMESPACE_NAME_LABEL] } : {},
+    matchExpressions: matchExpressions.filter(({ key }) => key === NAMESPACE_NAME_LABEL),
   };
 }
 

@@ -1,7 +1,5 @@
-import { isDnsLabel } from '../model/names';
+import { isDnsLabel, NAMESPACE_NAME_LABEL } from '../model/names';
 import type { LabelSelector } from '../model/selectors';
-
-const NAME_LABEL = 'kubernetes.io/metadata.name';
 
 /** A choice of namespaces as plain data. A namespace must meet every field that is set. */
 export interface NamespacesAttributes {
@@ -91,10 +89,11 @@ export class Namespaces {
   public _selector(): LabelSelector {
     const { names, excludedNames, labels } = this._attributes;
     const matchExpressions: NonNullable<LabelSelector['matchExpressions']> = [];
-    if (names?.length) matchExpressions.push({ key: NAME_LABEL, operator: 'In', values: names });
+    if (names?.length) matchExpressions.push({ key: NAMESPACE_NAME_LABEL, operator: 'In', values: names });
     // `In` needs a value. Every namespace has this label, so the rule matches none.
-    if (names?.length === 0) matchExpressions.push({ key: NAME_LABEL, operator: 'DoesNotExist' });
-    if (excludedNames?.length) matchExpressions.push({ key: NAME_LABEL, operator: 'NotIn', values: excludedNames });
+    if (names?.length === 0) matchExpressions.push({ key: NAMESPACE_NAME_LABEL, operator: 'DoesNotExist' });
+    if (excludedNames?.length)
+      matchExpressions.push({ key: NAMESPACE_NAME_LABEL, operator: 'NotIn', values: excludedNames });
     return {
       ...(Object.keys(labels ?? {}).length > 0 ? { matchLabels: labels } : {}),
       ...(matchExpressions.length > 0 ? { matchExpressions } : {}),

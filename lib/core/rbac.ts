@@ -1,4 +1,5 @@
 import type { ApiObjectMetadata } from 'cdk8s';
+import { RBAC_GROUP } from '../model/names';
 import { Construct } from 'constructs';
 import { clusterObject, KubeObject } from './objects';
 
@@ -24,8 +25,6 @@ export interface Grant {
   readonly rules: readonly PolicyRule[];
   readonly metadata?: ApiObjectMetadata;
 }
-
-const RBAC_GROUP = 'rbac.authorization.k8s.io';
 
 export const READ = ['get', 'list', 'watch'];
 

@@ -22,3 +22,7 @@ export function isLabelKey(key: string): boolean {
   const name = key.slice(slash + 1);
   return name !== '' && isLabelValue(name) && (slash < 0 || isDnsSubdomain(key.slice(0, slash)));
 }
+
+export const RBAC_GROUP = 'rbac.authorization.k8s.io';
+/** Kubernetes puts each namespace's name in this label. */
+export const NAMESPACE_NAME_LABEL = 'kubernetes.io/metadata.name';
