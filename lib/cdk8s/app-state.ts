@@ -8,7 +8,9 @@ const STATE = Symbol.for('cdk8s-prometheus.state');
  * that changes its members needs a new name.
  */
 export function appState<T>(construct: IConstruct, part: string, create: (root: IConstruct) => T): T {
-  const root: IConstruct & { [STATE]?: Map<string, unknown> } = construct.node.root;
+  let root: IConstruct & { [STATE]?: Map<string, unknown> } = construct;
+  // `node.root` would build a list of all the scopes.
+  while (root.node.scope) root = root.node.scope;
   const parts = (root[STATE] ??= new Map());
   if (!parts.has(part)) parts.set(part, create(root));
   return parts.get(part) as T;

@@ -1,4 +1,4 @@
-// What Argo CD, Helm and Flux do to an object on its way to the cluster.
+// What kubectl, Argo CD, Helm and Flux do to an object on its way to the cluster.
 import type { Labels } from './json';
 
 export const INSTANCE_LABEL = 'app.kubernetes.io/instance';
@@ -28,4 +28,13 @@ export function needsNoSubstitution(text: string): boolean {
   const isGroup = (name: string): boolean => /^\d/.test(name) || text.includes(`<${name}>`);
   const names = [...text.matchAll(/\$\{(\w*)/g)].map(([, name]) => name);
   return (names.length > 0 || text.includes('$$')) && names.every(isGroup) && !isEscapedForFlux(text);
+}
+
+/** All annotations of an object may take 256 KiB. The rest is left for those that tools add. */
+export const MAX_APPLIED_SIZE = 256 * 1024 - 2048;
+
+/** The bytes of the copy that a client-side apply keeps in an annotation. Go writes six for each of `<`, `>` and `&`. */
+export function appliedSize(manifest: unknown): number {
+  const json = JSON.stringify(manifest);
+  return Buffer.byteLength(json) + 5 * (json.match(/[<>&\u2028\u2029]/g)?.length ?? 0);
 }

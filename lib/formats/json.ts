@@ -47,7 +47,7 @@ const NOTHING: JsonObject = Object.freeze({});
 /** The map at this path, else an empty one. */
 export function mapAt(value: unknown, ...path: string[]): JsonObject {
   let found = value;
-  for (const key of path) found = isJsonObject(found) ? found[key] : undefined;
+  for (let i = 0; i < path.length; i++) found = isJsonObject(found) ? found[path[i]] : undefined;
   return isJsonObject(found) ? found : NOTHING;
 }
 

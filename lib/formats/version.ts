@@ -1,13 +1,15 @@
+import { remembered } from './remembered';
+
 export const DEFAULT_PROMETHEUS_VERSION = '3.13.2';
 export const OLDEST_PROMETHEUS_VERSION = '2.53.0';
 
 export type Version = readonly [major: number, minor: number, patch: number];
 
 /** Reads `3.5`, `v3.5.3` and `3.5.3-distroless`. A suffix does not count. */
-export function parseVersion(text: string): Version | undefined {
+export const parseVersion = remembered((text): Version | undefined => {
   const match = /^v?(\d+)(?:\.(\d+))?(?:\.(\d+))?(?:[-+][\w.+-]+)?$/.exec(text);
   return match ? [Number(match[1]), Number(match[2] ?? 0), Number(match[3] ?? 0)] : undefined;
-}
+});
 
 /** False where either is not a version. */
 export function versionAtLeast(version: string, minimum: string): boolean {

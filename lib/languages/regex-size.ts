@@ -1,3 +1,4 @@
+import { remembered } from '../formats/remembered';
 import { matchAt } from './literals';
 
 /** What a regex costs, read from its text in one pass. Compiling it to find out would be the very cost to avoid. */
@@ -30,9 +31,7 @@ const LAST_CASED_CHARACTER = 0x1e943;
 /** RE2 refuses more, also as the product of nested counts, and does so before it writes any out. */
 const MOST_REPEATS = 1000;
 
-export function measureRegex(pattern: string): RegexSize {
-  return new Scanner(pattern).scan();
-}
+export const measureRegex = remembered((pattern): RegexSize => new Scanner(pattern).scan());
 
 class Scanner {
   private readonly outer: Group[] = [];

@@ -1,16 +1,14 @@
 import type * as Re2 from 're2js';
+import { remembered } from '../formats/remembered';
 import { measureRegex } from './regex-size';
 
 /** Words, alternatives, `.*` and `.+`, in groups or not: most patterns are no more than this, and need no parser. */
 const PLAINLY_VALID = /^(?:[\w/:=,; |-]|\.[*+]?)*$/;
 const NAMED_GROUP_OR_ESCAPE = /\\[^]|\(\?P?<\w+>/g;
-const CACHED_VERDICTS = 2000;
 const LONG_PATTERN = 2000;
 const LONGEST_PARSED_PATTERN = 65_536;
 const MOST_PARSE_WORK = 300_000;
 const SMALL_PROGRAM = 5000;
-
-const verdicts = new Map<string, string | undefined>();
 
 /** Why Prometheus would refuse this `regex` of a relabeling, or undefined where it accepts it. */
 export function regexError(pattern: string): string | undefined {
@@ -21,16 +19,12 @@ export function regexError(pattern: string): string | undefined {
 }
 
 /** The same for a pattern that is parsed as written, such as that of a PromQL matcher. */
-export function bareRegexError(pattern: string): string | undefined {
-  if (verdicts.has(pattern)) return verdicts.get(pattern);
+export const bareRegexError = remembered((pattern): string | undefined => {
   if (isPlain(pattern) || isTooLargeToParse(pattern)) return undefined;
   const { RE2Set } = re2js();
   // A set parses without compiling, which would take far more memory.
-  const { reason: verdict } = withRe2(pattern, (text) => new RE2Set().add(text));
-  if (verdicts.size >= CACHED_VERDICTS) verdicts.clear();
-  if (pattern.length <= LONG_PATTERN) verdicts.set(pattern, verdict);
-  return verdict;
-}
+  return withRe2(pattern, (text) => new RE2Set().add(text)).reason;
+});
 
 /** Whether the pattern matches the whole text, as in a relabeling or a matcher. An invalid one matches nothing. */
 export function regexMatches(pattern: string, text: string): boolean {
@@ -73,7 +67,7 @@ function re2js(): typeof Re2 {
 function isPlain(pattern: string): boolean {
   if (pattern.length > LONG_PATTERN) return false;
   let flat = pattern;
-  for (let depth = 0; depth < 3; depth++) flat = flat.replace(/\(([^()]*)\)/g, ' $1 ');
+  for (let depth = 0; depth < 3 && flat.includes('('); depth++) flat = flat.replace(/\(([^()]*)\)/g, ' $1 ');
   return PLAINLY_VALID.test(flat);
 }
 

@@ -169,6 +169,7 @@ export abstract class Monitor extends Construct implements IMonitor {
    * @internal
    */
   protected _append(prop: string, ...items: unknown[]): string {
+    this._builtIn = false;
     const earlier = this.lists[prop] ?? Reflect.get(this.options, prop) ?? [];
     const path = `${prop}[${Array.isArray(earlier) ? earlier.length : ''}]`;
     const { list } = structOf(this._definition().struct).fields.get(prop) as { list: Shape };
@@ -189,7 +190,8 @@ export abstract class Monitor extends Construct implements IMonitor {
 
   private renderSpec(): JsonObject {
     const inspection = inspectionFor(this, this._definition(), 'resolve-lazy');
-    const props = this._props(inspection);
+    // Our own rules hold no Lazy, and the constructor has inspected them.
+    const props = this._builtIn ? { ...this.options, ...this.lists } : this._props(inspection);
     const problems = [...inspection.problems, ...keyProblems(inspection.keys, this.namespace, 'monitor')];
     this.allowsTraffic = (props as SelectingOptions).allowScrapeTraffic === true;
     if (this.allowsTraffic && this.scrapers.size === 0) {

@@ -1,5 +1,6 @@
 import { Construct } from 'constructs';
-import { appliedSize, clusterObject, MAX_APPLIED_SIZE } from '../cdk8s/objects';
+import { clusterObject } from '../cdk8s/objects';
+import { appliedSize, MAX_APPLIED_SIZE } from '../formats/delivery-tools';
 import { refuse } from '../findings/report';
 import { aggregateRoles, KEEP } from '../monitors/crds';
 import { checkProps } from '../props/check';

@@ -86,7 +86,8 @@ export class Inspection {
 
   private entries(value: JsonObject, visit: (key: string, item: unknown) => unknown): JsonObject {
     let corrected = value;
-    for (const [key, item] of Object.entries(value)) {
+    for (const key of Object.keys(value)) {
+      const item = value[key];
       const result = visit(key, item);
       if (!Object.is(result, item)) corrected = { ...corrected, [key]: result };
     }
@@ -109,7 +110,7 @@ export class Inspection {
     const corrected = this.entries(given, (key, value) => {
       if (value == null) return value;
       const shape = fields.get(key);
-      if (shape) return this.child(key, shape, value, map?.rows.find(([prop]) => prop === key)?.[1].nested);
+      if (shape) return this.child(key, shape, value, map?.rows.find((row) => row[0] === key)?.[1].nested);
       const { severity, message } = unknownProp(name, key, given, map);
       const isSpared = severity === 'warning' && (isOutermost ? extensible : delegates);
       if (!isSpared) this.problems.push({ severity, code: 'unknown-field', path: this.path(key), message });

@@ -1,4 +1,5 @@
 import { hash } from 'node:crypto';
+import { appliedSize } from '../formats/delivery-tools';
 import { parseOrUndefined } from '../formats/json';
 import type { SidecarSettings } from './settings';
 
@@ -82,6 +83,7 @@ function inertJson(value: unknown): string {
 const ESCAPE_COST: Readonly<Record<string, number>> = { '"': 1, '\\': 1, '\n': 1, '<': 5, '>': 5, '&': 5 };
 
 function split(text: string, budget: number): string[] {
+  if (appliedSize(text) <= budget) return [text];
   const pieces: string[] = [];
   let start = 0;
   let size = 0;

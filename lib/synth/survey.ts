@@ -57,7 +57,7 @@ export function survey(root: IConstruct): CheckInput & { objects: Surveyed[] } {
         object,
         ours: isOurs(object),
         builtIn: intent?.builtIn ?? isBuiltIn(wrapper, object),
-        chart: object.chart.node.path,
+        chart: oncePerRun(root, object.chart, () => object.chart.node.path),
         declaredFor: intent?.declaredFor && scrapers.of(intent.declaredFor),
         embeddedIn: intent?.embeddedIn && scrapers.of(intent.embeddedIn),
       });

@@ -1,3 +1,4 @@
+import { remembered } from '../../formats/remembered';
 import type { RelabelConfig } from '../../schema/types';
 import { compileRelabelings } from '../relabeling';
 import type { FieldCursor } from '../field-cursor';
@@ -43,13 +44,13 @@ const TO_PRIMARY_ADDRESS: Config[] = [
 ];
 
 /** What the role `endpointslice` calls a meta label of the role `endpoints`. */
-export function sliceLabelFor(label: string): string | undefined {
+export const sliceLabelFor = remembered((label): string | undefined => {
   for (const [old, current] of SLICE_NAMES) {
     const matches = old.endsWith('_') ? label.startsWith(META + old) : label === META + old;
     if (matches) return META + current + label.slice(META.length + old.length);
   }
   return undefined;
-}
+});
 
 export function labelUnder(role: EndpointRole, endpointsLabel: string): string {
   return (role === 'endpointslice' && sliceLabelFor(META + endpointsLabel)) || META + endpointsLabel;

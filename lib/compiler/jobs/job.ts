@@ -156,8 +156,9 @@ const absentFromSamples: Absence = (label) =>
 
 /** Prometheus reads an absent label as empty, so it loads such a rule and says nothing. */
 function checkSourceLabels(rules: readonly RelabelConfig[] | undefined, absence: Absence, here: FieldCursor): void {
+  if (!rules) return;
   const written = new Set<string | undefined>();
-  for (const [index, rule] of (rules ?? []).entries()) {
+  for (const [index, rule] of rules.entries()) {
     const action = rule.action?.toLowerCase();
     const { sourceLabels = [], targetLabel } = rule;
     const absent = sourceLabels.map((label) => (written.has(label) ? undefined : absence(label)));

@@ -2,9 +2,9 @@ import { readFileSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
 import type { ApiObject } from 'cdk8s';
 import { Construct } from 'constructs';
-import { appliedSize, KubeObject } from '../../cdk8s/objects';
+import { KubeObject } from '../../cdk8s/objects';
 import { refuse } from '../../findings/report';
-import { isEscapedForFlux, NO_SUBSTITUTION } from '../../formats/delivery-tools';
+import { appliedSize, isEscapedForFlux, NO_SUBSTITUTION } from '../../formats/delivery-tools';
 import { checkProps } from '../../props/check';
 import { nameOf } from '../../props/names';
 import {

@@ -33,9 +33,9 @@ export function pack(compressed: Buffer): PackedCode {
   return { sha256: createHash('sha256').update(compressed).digest('hex'), parts };
 }
 
-/** This file runs from lib/ and from build/lib/. */
+/** This code runs as part of build/lib/index.js, and from its source file. */
 function bundlePath(file: string): string {
-  const candidates = ['../../..', '../../../..'].map((root) => join(__dirname, root, file));
+  const candidates = ['../..', '../../..'].map((root) => join(__dirname, root, file));
   const found = candidates.find(existsSync);
   if (found) return found;
   throw new Error(`cdk8s-prometheus: ${file} is missing; in a checkout, run \`npm run bundle\``);
