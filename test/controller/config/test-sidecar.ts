@@ -24,6 +24,7 @@ const QUICK: Timing = {
   ...TIMING,
   cache: { pollMs: 200, watchSeconds: 3, firstRetryMs: 20, longestRetryMs: 500 },
   unreadyPollMs: 20,
+  settledPollMs: 50,
   idlePollMs: 50,
   reloadSpacingMs: 0,
 };

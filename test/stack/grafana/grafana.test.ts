@@ -1,4 +1,4 @@
-import { Exposure, Grafana, type GrafanaProps, Namespaces, SecretKey } from '../../../lib';
+import { Exposure, Grafana, type GrafanaProps, MonitoringStack, Namespaces, SecretKey } from '../../../lib';
 import { Manifests } from '../../support/manifests';
 import { settingsOf } from '../../support/settings';
 
@@ -115,4 +115,19 @@ test.each<[string, GrafanaProps]>([
   ['dataSources[0]: give both', { dataSources: [{ name: 'A', url, password: adminPassword }] }],
 ])('refuses with %j', (message, props) => {
   expect(() => grafana(props)).toThrow(`chart/grafana: ${message}`);
+});
+
+test("Grafana follows Alertmanager's TLS and password", () => {
+  const manifests = Manifests.of(
+    (chart) =>
+      new MonitoringStack(chart, 'stack', { alertmanager: { webTlsSecretName: 'tls', basicAuthSecretName: 'login' } }),
+  );
+  const file = Object.values<string>(manifests.one('ConfigMap', 'grafana-stack-config').data).find((text) =>
+    text.includes('datasources'),
+  );
+  expect(JSON.parse(file!).datasources[1]).toMatchObject({
+    url: 'https://alertmanager-stack.monitoring.svc:9093',
+    basicAuth: true,
+    jsonData: { tlsSkipVerify: true },
+  });
 });

@@ -152,3 +152,43 @@ test('a Secret of another namespace is refused', () => {
   new Alertmanager(chart, 'main', props);
   expect(() => byName(chart)).toThrow('receivers[0].notifiers[0].auth: Secret shop/pd is outside the workload');
 });
+
+test.each<[object, string]>([
+  [{ configLabels: { a: 'b' } }, 'configLabels: no AlertmanagerConfig is read'],
+  [
+    { globalSettings: { resolve_timout: '5m' } },
+    'globalSettings.resolve_timout: Alertmanager has no such field; did you mean resolve_timeout?',
+  ],
+  [{ globalSettings: { slack_api_url: 'https://secret' } }, 'got a string, which would be in the manifests'],
+  [{ receivers: [{ name: 'r', notifiers: [Notifier.of('victor', {})] }] }, 'no integration "victor"'],
+  [
+    { receivers: [{ name: 'r', notifiers: [Notifier.of('sns', { sigv4: { secret_key: key } })] }] },
+    'cannot read this from a file',
+  ],
+  [
+    {
+      receivers: [
+        { name: 'r', notifiers: [Notifier.webhook({ url: 'http://a', additionalSettings: { url: 'http://b' } })] },
+      ],
+    },
+    'an option sets this field',
+  ],
+  [
+    { version: '0.28.0', receivers: [{ name: 'r', notifiers: [Notifier.of('mattermost', {})] }] },
+    'needs Alertmanager 0.30.0',
+  ],
+  [{ templates: ['{{ define "a" }}'] }, 'templates[0]: this "define" has no {{ end }}'],
+  [{ timeIntervals: [{ name: 't', periods: [{ times: ['22:00-06:00'] }] }] }, 'split a range that passes midnight'],
+  [{ timeIntervals: [{ name: 't', periods: [{ location: 'europe/berlin' }] }] }, 'is not a time zone'],
+  [
+    {
+      timeIntervals: [{ name: 't', periods: [{}] }],
+      receivers: [{ name: 'r' }],
+      route: { receiver: 'r', muteTimeIntervals: ['t'] },
+    },
+    'allows no time intervals on the root',
+  ],
+  [{ templates: [''], configSecret: key }, 'templates: configSecret replaces it'],
+])('an Alertmanager refuses a mistake (%#)', (props, message) => {
+  expect(() => synth(props)).toThrow(message);
+});
