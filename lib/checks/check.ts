@@ -23,7 +23,8 @@ export function check(input: CheckInput, fragments = new Fragments()): CheckResu
 
   return app.inventory.entries.flatMap((entry) => {
     const { kind, name, namespace = 'default', index } = entry;
-    const problems = distinct(withSeverity(found.get(index) ?? [], app.assignmentsOf(entry)));
+    const issues = found.get(index);
+    const problems = issues ? distinct(withSeverity(issues, app.assignmentsOf(entry))) : [];
     return unsuppressed(entry, problems).map((problem) => ({ ...problem, kind, namespace, name, index }));
   });
 }

@@ -17,7 +17,8 @@ const MONITOR_GRANT = new RegExp(`:(${MONITORING_KINDS.join('|')}|AlertmanagerCo
 export const duplicateObjects = defineCheck({
   run({ inventory: { entries } }, report) {
     const seen = new Map<string, Entry[]>();
-    for (const entry of [...entries].sort((a, b) => Number(a.source.ours ?? false) - Number(b.source.ours ?? false))) {
+    const ours = entries.filter(({ source }) => source.ours);
+    for (const entry of entries.filter(({ source }) => !source.ours).concat(ours)) {
       const { group, kind, name, source } = entry;
       if (name === '' || kind === '' || (source.ours && MONITOR_GRANT.test(name))) continue;
       const key = `${group}/${kind}/${CLUSTER_SCOPED.includes(kind) ? '' : entry.namespace}/${name}`;

@@ -78,6 +78,7 @@ export class Inventory {
 
   /** The workloads of the input that are behind a Service. */
   public workloadsBehind(service: Service): PodOwner[] {
+    if (this.workloads.isEmpty) return [];
     const matchLabels = labelsAt(service.spec, 'selector');
     if (Object.keys(matchLabels).length === 0) return [];
     return this.workloads.select(service.namespace ? [service.namespace] : [], { matchLabels });

@@ -13,10 +13,12 @@ export type Where = readonly string[] | undefined;
 
 /** Finds objects by selector without looking at each, which would make the checks quadratic. */
 export class LabelIndex<T extends Labelled> {
+  public readonly isEmpty: boolean;
   private readonly everywhere: Shelf<T>;
   private readonly byNamespace = new Map<string | undefined, Shelf<T>>();
 
   constructor(items: readonly T[]) {
+    this.isEmpty = items.length === 0;
     this.everywhere = new Shelf(items);
     const groups = new Map<string | undefined, T[]>();
     for (const item of items) append(groups, item.namespace, item);
@@ -25,7 +27,11 @@ export class LabelIndex<T extends Labelled> {
 
   public select(where: Where, selector: LabelSelector, name?: string): T[] {
     if (!where) return this.everywhere.select(selector, name);
-    return [...new Set([...where, undefined])].flatMap((at) => this.byNamespace.get(at)?.select(selector, name) ?? []);
+    const found: T[] = [];
+    for (const namespace of new Set<string | undefined>(where).add(undefined)) {
+      for (const item of this.byNamespace.get(namespace)?.select(selector, name) ?? []) found.push(item);
+    }
+    return found;
   }
 }
 

@@ -70,8 +70,9 @@ function noService(search: Search, inventory: Inventory): Issue[] {
 
 /** The pods may be made elsewhere, so this speaks only where the input has others in that namespace. */
 function withoutPods(services: readonly Service[], inventory: Inventory): Issue[] {
+  if (services.length !== 1 || inventory.workloads.isEmpty) return [];
   const [service] = services;
-  if (services.length !== 1 || service.source.ours || inventory.workloadsBehind(service).length > 0) return [];
+  if (service.source.ours || inventory.workloadsBehind(service).length > 0) return [];
   const selector = { matchLabels: labelsAt(service.spec, 'selector') };
   if (isEmptySelector(selector) || usesLateLabel(selector) || inventory.hasController(service.namespace)) return [];
   const neighbours = inventory.workloads.select(service.namespace ? [service.namespace] : [], {});

@@ -23,9 +23,12 @@ export function unknownCode(code: string): string | undefined {
 
 /** The problems that neither the object's annotation nor a comment in their rule suppresses. */
 export function unsuppressed({ manifest, spec }: Entry, problems: Problem<string>[]): Problem<string>[] {
+  const lines = suppressionLines(manifest);
+  if (lines.length === 0 && !spec.groups) return problems;
+
   const faults: Problem<string>[] = [];
-  const codesIn = (lines: readonly string[], path: string): string[] =>
-    lines.flatMap((line) => {
+  const codesIn = (written: readonly string[], path: string): string[] =>
+    written.flatMap((line) => {
       const codes = /^([\sa-z0-9,-]+):\s*\S/
         .exec(line)?.[1]
         .split(',')
@@ -34,9 +37,6 @@ export function unsuppressed({ manifest, spec }: Entry, problems: Problem<string
       for (const message of messages) if (message) faults.push(warning('invalid-suppression', path, message));
       return codes ?? [];
     });
-  const lines = suppressionLines(manifest);
-  if (lines.length === 0 && !spec.groups) return problems;
-
   const everywhere = codesIn(lines, childPath('metadata.annotations', SUPPRESS_ANNOTATION));
   const byRule = new Map<string | undefined, string[]>();
   asMaps(spec.groups).forEach(({ rules }, group) =>

@@ -58,8 +58,8 @@ export function below({ path, problems }: PropPlace, ...keys: (string | number)[
 export function toFields({ rows }: Mapping, props: object, at: PropPlace, derived: JsonObject = {}): JsonObject {
   const given = props as JsonObject;
   const fields: JsonObject = {};
-  for (const [prop, { field, nested }] of rows) {
-    const value = field === undefined || given[prop] == null ? undefined : toWire(given[prop], nested, at, prop);
+  for (const [prop, { field, nested }] of rows.filter((row) => given[row[0]] != null)) {
+    const value = field === undefined ? undefined : toWire(given[prop], nested, at, prop);
     if (value === undefined) continue;
     Object.assign(fields, field ? field.split('.').reduceRight((inner, key) => ({ [key]: inner }), value) : value);
   }

@@ -8,6 +8,7 @@ export const MAX_LABEL_LENGTH = 63;
 
 /** `MyApp` and `my app` both become `my-app`. */
 export function toDnsName(text: string): string {
+  if (/^[a-z0-9]+(-[a-z0-9]+)*$/.test(text)) return text;
   return text
     .replace(/([a-z0-9])([A-Z])/g, '$1-$2')
     .toLowerCase()

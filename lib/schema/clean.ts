@@ -27,7 +27,7 @@ class Walk {
   public visit(schema: SchemaNode, value: unknown): unknown {
     if (schema['x-kubernetes-preserve-unknown-fields']) return value;
     if (!hasType(schema, value)) return this.report('error', () => wrongType(schema, value));
-    if (Array.isArray(value)) return Array.from(value, (item, index) => this.child(schema.items!, item, index));
+    if (Array.isArray(value)) return [...value].map((item, index) => this.child(schema.items!, item, index));
     if (isJsonObject(value)) return schema.properties ? this.fields(schema, value) : this.entries(schema, value);
     if (typeof value === 'string' && !acceptsText(schema, value))
       this.report('error', () => invalidValue(schema, value));

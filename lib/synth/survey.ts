@@ -50,9 +50,11 @@ export function survey(root: IConstruct): CheckInput & { objects: Surveyed[] } {
     if (!ApiObject.isApiObject(object) || (!intent && hasIntent(wrapper))) continue;
     for (const manifest of unlisted(readManifest(object))) {
       objects.push({
-        // A literal that starts with a spread gets a new shape in V8 each time, which slows every check.
         manifest,
-        ...intent,
+        problems: intent?.problems,
+        readBy: intent?.readBy,
+        sloPeriodMs: intent?.sloPeriodMs,
+        inProps: intent?.inProps,
         construct: intent ? construct : (wrapper ?? construct),
         object,
         ours: isOurs(object),
@@ -64,7 +66,7 @@ export function survey(root: IConstruct): CheckInput & { objects: Surveyed[] } {
     }
   }
   const described = constructs.filter(isAlertmanager).map((one) => one._describeAlerting());
-  const named = objects.flatMap(({ readBy = [] }) => readBy);
+  const named = objects.filter(({ readBy }) => readBy).flatMap(({ readBy = [] }) => readBy);
   return { objects, scrapers: scrapers.all(), alertmanagers: distinctAlertmanagers([...described, ...named]) };
 }
 

@@ -138,17 +138,16 @@ export function serviceMonitorJobs(spec: ServiceMonitorSpec, id: ObjectId, here:
       request: endpoint,
       here: endpointCursor,
       config,
-      targetRules: [
-        ...filters,
-        ...port.filter,
-        ...oneTargetPerPod(role, written, here),
-        ...IDENTITY_RULES[role],
-        ...(endpoint.filterRunning === false ? [] : [DROP_FINISHED_PODS]),
-        ...chosenLabels,
-        ...port.endpointLabel,
-        ...classRules,
-        ...relabelingsUnder(role, endpoint.relabelings, endpointCursor.at('relabelings')),
-      ],
+      targetRules: filters.concat(
+        port.filter,
+        oneTargetPerPod(role, written, here),
+        IDENTITY_RULES[role],
+        endpoint.filterRunning === false ? [] : [DROP_FINISHED_PODS],
+        chosenLabels,
+        port.endpointLabel,
+        classRules,
+        relabelingsUnder(role, endpoint.relabelings, endpointCursor.at('relabelings')),
+      ),
     });
   });
 }

@@ -186,7 +186,8 @@ export class ConfigReconciler<Settings> implements RunningController<Settings> {
     } finally {
       this.report();
     }
-    this.nextLook = setTimeout(() => this.publishing.request(), ready ? timing.idlePollMs : timing.unreadyPollMs);
+    const whileReady = this.isPublished ? timing.settledPollMs : timing.idlePollMs;
+    this.nextLook = setTimeout(() => this.publishing.request(), ready ? whileReady : timing.unreadyPollMs);
   }
 
   private report(): void {

@@ -16,7 +16,9 @@ export const TIMING = {
   sourceGraceMs: 30_000,
   /** Between looks at a Prometheus that is not ready. */
   unreadyPollMs: 250,
-  /** Between looks at a Prometheus that has all that it should, and at the files of basic auth. */
+  /** Between looks at a Prometheus that has all that it should. A change does not wait for the next. */
+  settledPollMs: 10_000,
+  /** Between looks at any other that is ready, and at mounted files. */
   idlePollMs: 2000,
   /** How long Prometheus may stay down before a configuration that it has never loaded is blamed. */
   untriedGraceMs: 15_000,
