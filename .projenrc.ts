@@ -92,7 +92,7 @@ const project = new cdk8s.ConstructLibraryCdk8s({
 project.deps.removeDependency('jsii-rosetta');
 project.addDevDeps('jsii-rosetta@6.0.17');
 
-project.package.addField('files', ['.jsii', '.jsii.gz', 'build', 'bundles', ...MANUAL]);
+project.package.addField('files', ['/.jsii', '/.jsii.gz', 'build', 'bundles', ...MANUAL]);
 
 const bundle = project.addTask('bundle', {
   description: 'Bundle the sidecar and the command line',

@@ -1,10 +1,11 @@
-// Replaces jsii's JavaScript under build/lib/ with one file, built from the same source. Node spends more on finding and
-// opening hundreds of modules than on running them, and one scope makes each call between them direct. The .d.ts files
-// stay as they are.
+// Replaces jsii's JavaScript under build/lib/ with a few files, built from the same source. Node spends more on finding
+// and opening hundreds of modules than on running them, and one scope makes each call between them direct. The .d.ts
+// files stay as they are.
 import { readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { loadAssemblyFromPath } from '@jsii/spec';
 import { buildSync } from 'esbuild';
+import { MAIN, splitBundle } from './split-bundle';
 
 const root = join(__dirname, '..');
 const folder = join(root, 'build/lib');
@@ -12,6 +13,23 @@ const folder = join(root, 'build/lib');
 const LOW_LEVEL_CLASSES = '../imports/monitoring.coreos.com';
 /** Large modules that many apps never use. */
 const LOADED_ON_FIRST_USE = [LOW_LEVEL_CLASSES, 'node:child_process', 'node:net', 'node:zlib'];
+
+/** Features that many apps never use, each with its source files. */
+const PARTS: Readonly<Record<string, RegExp>> = {
+  chart: /^(helm-chart\/|stack\/(recording-rules|operated-services))/,
+  delivery: /^delivery\//,
+  explanations: /^(schema\/explain|props\/unknown-prop)/,
+  exposure: /^workloads\/exposure\//,
+  metrics_server: /^stack\/metrics-server\/(?!sizing)/,
+  operator: /^(operator\/|workloads\/(prometheus\/managed|pod\/operator-fields))/,
+  plugin: /^(synth\/validation-plugin|checks\/(described|manifests))/,
+  probes: /^(monitors|compiler\/jobs)\/(probe|scrape-config)|^compiler\/discovery\/(kubernetes-sd|providers)/,
+  receivers:
+    /^(compiler\/alerting\/(?!context|global|route-tree)|workloads\/alertmanager\/(notifier|native-settings|resource-spec|alertmanager-config))/,
+  rules: /^(languages\/(promql|template)|compiler\/rules\/(?!enforcement)|checks\/queries\/(?!collect|panels|query))/,
+  slos: /^alerts\//,
+  thanos: /^(stack\/thanos\/(?!parts)|workloads\/thanos\/)/,
+};
 
 /**
  * Stands in for a module, and loads it when an export is first read. A getter for the module as a whole would not do:
@@ -36,14 +54,17 @@ function deferLoading(code: string, specifier: string): string {
   return code.replaceAll(`__toESM(${call})`, call).replaceAll(call, `onFirstUse(() => ${call})`);
 }
 
+const assembly = loadAssemblyFromPath(root, false);
+
 /** Gives each public class the type information that jsii adds, and its name, which esbuild may have changed. */
-function describeClasses(): string {
-  const { name: library, version, types = {} } = loadAssemblyFromPath(root, false);
-  const classes = Object.values(types).filter(({ kind, namespace }) => kind === 'class' && !namespace);
-  return `for (const name of ${JSON.stringify(classes.map(({ name }) => name))}) {
-  Object.defineProperty(module.exports[name], 'name', { value: name });
-  module.exports[name][Symbol.for('jsii.rtti')] = { fqn: '${library}.' + name, version: '${version}' };
-}`;
+function describeClasses(code: string): string {
+  return code.replace(/^var (\w+) = class\b.*\{$/gm, (start, name: string) => {
+    const type = { fqn: `${assembly.name}.${name}`, version: assembly.version };
+    if (!assembly.types?.[type.fqn]) return start;
+    return `${start}
+  static [Symbol.for('jsii.rtti')] = ${JSON.stringify(type)};
+  static { Object.defineProperty(this, 'name', { value: '${name}' }); }`;
+  });
 }
 
 const { outputFiles } = buildSync({
@@ -54,12 +75,15 @@ const { outputFiles } = buildSync({
   external: [LOW_LEVEL_CLASSES],
   platform: 'node',
   target: 'node20',
-  footer: { js: `${describeClasses()}\n${ON_FIRST_USE}` },
   write: false,
 });
-const code = LOADED_ON_FIRST_USE.reduce(deferLoading, outputFiles[0].text);
+// The end of the bundle lists the exports for Node, in code that never runs.
+const [bundle, exportNames] = LOADED_ON_FIRST_USE.reduce(deferLoading, outputFiles[0].text).split(/^(?=0 && \()/m);
 for (const file of readdirSync(folder, { recursive: true, encoding: 'utf8' })) {
   if (file.endsWith('.js')) rmSync(join(folder, file));
 }
-writeFileSync(join(folder, 'index.js'), code);
-console.log(`build/lib/index.js: ${Math.ceil(code.length / 1000)} kB`);
+const partOf = (source: string): string => Object.keys(PARTS).find((part) => PARTS[part].test(source)) ?? MAIN;
+for (const [part, code] of splitBundle(`${bundle}\n// index.ts\n${ON_FIRST_USE}`, partOf)) {
+  writeFileSync(join(folder, `${part}.js`), describeClasses(part === MAIN ? code + exportNames : code));
+  console.log(`build/lib/${part}.js: ${Math.ceil(code.length / 1000)} kB`);
+}

@@ -3,6 +3,7 @@ import type { Construct, IConstruct } from 'constructs';
 import { FLUX_SUBSTITUTE, needsNoSubstitution } from '../formats/delivery-tools';
 import { type JsonObject, mapAt } from '../formats/json';
 import { lifecycleOf } from './lifecycle';
+import { renderIfPlain } from './plain-rendering';
 
 /** cdk8s writes these strings bare, and other YAML readers then take them for numbers or for special keys. */
 const MISREAD_WHEN_BARE = /^(=|<<|[-+]?0(o|[OXB])[0-9a-fA-F_]+)$/;
@@ -37,6 +38,14 @@ export class KubeObject extends ApiObject {
   /** Completes what a patch has added. */
   public afterPatches?: (json: JsonObject) => void;
 
+  constructor(
+    scope: Construct,
+    id: string,
+    private readonly given: ApiObjectProps,
+  ) {
+    super(scope, id, given);
+  }
+
   /** `instanceof` cannot tell ours from others': cdk8s makes it true of every ApiObject. */
   public get madeByCdk8sPrometheus(): true {
     return true;
@@ -48,7 +57,7 @@ export class KubeObject extends ApiObject {
   }
 
   public override toJson(): JsonObject {
-    const json: JsonObject = super.toJson();
+    const json: JsonObject = (!this.patched && renderIfPlain(this, this.given)) || super.toJson();
     if (this.patched) this.afterPatches?.(json);
     const forFlux: string[] = [];
     visitStrings(json, forFlux);

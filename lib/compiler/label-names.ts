@@ -1,5 +1,5 @@
 import { showValue } from '../formats/json';
-import { LEGACY_LABEL_NAME } from '../languages/promql/labels';
+import { LEGACY_LABEL_NAME } from '../formats/names';
 import type { FieldCursor } from './field-cursor';
 import { hasFeature } from './version-gates';
 

@@ -26,3 +26,5 @@ export function isLabelKey(key: string): boolean {
 export const RBAC_GROUP = 'rbac.authorization.k8s.io';
 /** Kubernetes puts each namespace's name in this label. */
 export const NAMESPACE_NAME_LABEL = 'kubernetes.io/metadata.name';
+/** The names of Prometheus's labels, unless it allows any text. */
+export const LEGACY_LABEL_NAME = /^[a-zA-Z_]\w*$/;

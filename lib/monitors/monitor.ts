@@ -190,7 +190,6 @@ export abstract class Monitor extends Construct implements IMonitor {
 
   private renderSpec(): JsonObject {
     const inspection = inspectionFor(this, this._definition(), 'resolve-lazy');
-    // Our own rules hold no Lazy, and the constructor has inspected them.
     const props = this._builtIn ? { ...this.options, ...this.lists } : this._props(inspection);
     const problems = [...inspection.problems, ...keyProblems(inspection.keys, this.namespace, 'monitor')];
     this.allowsTraffic = (props as SelectingOptions).allowScrapeTraffic === true;

@@ -2,14 +2,13 @@ import type { Construct } from 'constructs';
 import { refuse } from '../findings/report';
 import type { IScraper } from '../interfaces/scraper';
 import { type PodEndpoint, PodMonitor, type PodMonitorProps } from '../monitors/pod-monitor';
-import { PrometheusRule } from '../monitors/prometheus-rule';
 import { type ServiceEndpoint, ServiceMonitor, type ServiceMonitorProps } from '../monitors/service-monitor';
 import { fitName, qualifiedName } from '../props/names';
 import { grant } from '../rbac/grant';
 import type { RuleGroup } from '../schema/types';
 import { Auth } from '../values/auth';
 import { Namespaces } from '../values/namespaces';
-import { keptInPrometheus, ownMonitor, type Workload } from '../workloads/workload';
+import { keptInPrometheus, ownMonitor, ownRules, type Workload } from '../workloads/workload';
 import { AlertCatalog, type AlertComponent, type AlertOverride } from './alerts';
 import { isAboutMonitoring, overridesOf } from './alerts/components';
 import { GrafanaDashboard } from './grafana/dashboard';
@@ -114,7 +113,7 @@ export class Monitoring {
       scrapedBy: this.scrapers.map(evaluatorOf),
       rawGroups: groups.map((group) => ({ ...group })),
     };
-    ownMonitor(this.part, 'recording-rules', PrometheusRule, props)._builtIn = true;
+    ownRules(this.part, 'recording-rules', props);
   }
 
   public addDashboards(...names: DashboardName[]): void {
@@ -139,7 +138,7 @@ export class Monitoring {
     const rawGroups: typeof groups = this.renameJobs ? JSON.parse(this.renameJobs(JSON.stringify(groups))) : groups;
     if (rawGroups.length === 0) return;
     const props = { ...this.common(name), labels: keptInPrometheus(scrapedBy), scrapedBy, rawGroups };
-    ownMonitor(this.part, id, PrometheusRule, props)._builtIn = Object.keys(this.options.alerts ?? {}).length === 0;
+    ownRules(this.part, id, props, Object.keys(this.options.alerts ?? {}).length > 0);
   }
 
   private common(name: string): { name: string; namespace: string; scrapedBy: IScraper[] } {

@@ -9,7 +9,7 @@ import type { SelectingOptions } from '../monitors/endpoints';
 import type { Monitor } from '../monitors/monitor';
 import type { MonitorOptions } from '../monitors/options';
 import { PodMonitor } from '../monitors/pod-monitor';
-import { PrometheusRule } from '../monitors/prometheus-rule';
+import { PrometheusRule, type PrometheusRuleProps } from '../monitors/prometheus-rule';
 import { type ServiceEndpoint, ServiceMonitor } from '../monitors/service-monitor';
 import { checkProps, inspectionFor, type PropsDefinition } from '../props/check';
 import { keyProblems } from '../props/key-sources';
@@ -140,6 +140,18 @@ export function ownMonitor<Props extends MonitorOptions>(
   return monitor;
 }
 
+/** Creates rules that this library ships and tests. They need no inspection, unless the user has `changed` them. */
+export function ownRules(
+  owner: Construct,
+  id: string,
+  { rawGroups, ...props }: PrometheusRuleProps,
+  changed = false,
+): void {
+  const rules = ownMonitor(owner, id, PrometheusRule, props);
+  rules._amend<PrometheusRuleProps>({ rawGroups });
+  rules._builtIn = !changed;
+}
+
 /** Has the sidecar of another program than Prometheus scraped and alerted on. */
 export function monitorSidecar(
   workload: Workload,
@@ -166,7 +178,7 @@ export function monitorSidecar(
     labels: keptInPrometheus(servers),
     rawGroups: [sidecarAlertsOf(program, jobName, namespace)],
   };
-  if (servers.length > 0) ownMonitor(workload, 'sidecar-alerts', PrometheusRule, rules)._builtIn = true;
+  if (servers.length > 0) ownRules(workload, 'sidecar-alerts', rules);
 }
 
 /** The labels for rules that must not go to the ruler of these servers. */

@@ -1,8 +1,10 @@
 import { copyFileSync, existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { build, type Plugin } from 'esbuild';
 import * as library from '../../lib';
 import { readAssembly } from '../../scripts/api/assembly';
+import { synthesizeApps } from '../contract/apps';
 import { exampleOutput, newFolder, newRepository, synth, TARBALL } from './support/folders';
 import { attempt, ROOT, succeed, tool } from './support/programs';
 
@@ -92,7 +94,7 @@ describe.each(Object.keys(SOURCES))('installed from a %s source', (source) => {
       const require = createRequire(import.meta.url);
       ${imports}
       const loaded = () =>
-        Object.keys(require.cache).flatMap((path) => /node_modules.cdk8s-(?:prometheus|plus-28).(.*)/.exec(path)?.[1] ?? []);
+        Object.keys(require.cache).flatMap((path) => /node_modules.cdk8s-(?:prometheus|plus-28).(?!build.lib.(?!index))(.*)/.exec(path)?.[1] ?? []);
       const stages = [loaded()];
       const chart = require('cdk8s').Testing.chart();
       new monitoring.PodMonitor(chart, 'low-level', { spec: { selector: {} } });
@@ -108,6 +110,25 @@ describe.each(Object.keys(SOURCES))('installed from a %s source', (source) => {
       'node_modules/re2js/build/index.cjs',
     ];
     expect(stages).toEqual([files.slice(0, 1), files.slice(0, 2), files]);
+  });
+
+  test('the default stack loads no part, and every app of the contract gives what the source gives', async () => {
+    const installedLibrary: Plugin = {
+      name: 'installed-library',
+      setup: ({ onResolve }) => onResolve({ filter: /\/lib$/ }, () => ({ path: 'cdk8s-prometheus', external: true })),
+    };
+    const [entry, outfile] = [join(ROOT, 'test/contract/apps.ts'), join(app, 'apps.cjs')];
+    const options = { bundle: true, platform: 'node', packages: 'external' } as const;
+    await build({ ...options, entryPoints: [entry], outfile, plugins: [installedLibrary] });
+    const [loaded, apps] = await printedBy(`import { createRequire } from 'node:module';
+      const require = createRequire(import.meta.url);
+      const chart = require('cdk8s').Testing.chart();
+      new (require('cdk8s-prometheus').MonitoringStack)(chart, 'stack');
+      chart.node.root.synthYaml();
+      const loaded = Object.keys(require.cache).flatMap((path) => /cdk8s-prometheus.build.lib.(.*)/.exec(path)?.[1] ?? []);
+      console.log(JSON.stringify([loaded, require('./apps.cjs').synthesizeApps()]));`);
+    expect(loaded).toEqual(['index.js']);
+    expect(apps).toEqual(synthesizeApps());
   });
 
   test('the submodule has every low-level export', async () => {

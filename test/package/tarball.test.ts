@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { brotliDecompressSync } from 'node:zlib';
+import { Linter } from 'eslint';
 import { newFolder, TARBALL } from './support/folders';
 import { ROOT, succeed } from './support/programs';
 
@@ -35,9 +36,17 @@ test('each link of its README and its manual leads to something in it', () => {
   expect(links.filter((link) => !existsSync(join(folder, link)))).toEqual([]);
 });
 
-test('the library is one file, beside the low-level classes', () => {
+test('the library is one folder of files, each of which has every name that it uses', () => {
   const scripts = files.filter((file) => /^build\/.*\.js$/.test(file));
-  expect(scripts.sort()).toEqual(['build/imports/monitoring.coreos.com.js', 'build/lib/index.js']);
+  expect(scripts.filter((file) => dirname(file) !== 'build/lib')).toEqual(['build/imports/monitoring.coreos.com.js']);
+  const names = ['Buffer', 'TextEncoder', 'URL', '__dirname', '__filename', 'console', 'process'];
+  const globals = Object.fromEntries(names.map((name) => [name, true]));
+  const config: Linter.Config = { languageOptions: { sourceType: 'commonjs', globals }, rules: { 'no-undef': 2 } };
+  // The list of exports at the end never runs.
+  const running = (file: string) => `${read(file)}`.split(/^0 && \(/m)[0];
+  expect(scripts.flatMap((file) => new Linter().verify(running(file), config, { allowInlineConfig: false }))).toEqual(
+    [],
+  );
 });
 
 test('it stays small', () => {

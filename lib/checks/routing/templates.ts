@@ -25,11 +25,13 @@ export const notificationTemplates = defineCheck({
       path: string,
       alertmanager?: AlertmanagerDescription,
     ): Issue<'notification-template'>[] => {
+      const texts = [...textsIn(receivers, path)];
+      if (texts.length === 0) return [];
       const templates =
         known.get(alertmanager) ??
         new NotificationTemplates(alertmanager?.version ?? DEFAULT_ALERTMANAGER_VERSION, alertmanager?.templates);
       known.set(alertmanager, templates);
-      return [...textsIn(receivers, path)].flatMap(([at, text]) => {
+      return texts.flatMap(([at, text]) => {
         const fault = templates.errorIn(text);
         return fault ? [issue('notification-template', at, `no notification would be sent: ${fault}`)] : [];
       });

@@ -1,9 +1,10 @@
 import type { ObjectId } from '../../diagnostics/diagnostic';
 import { showValue } from '../../formats/json';
+import { LEGACY_LABEL_NAME } from '../../formats/names';
 import type { Dialect } from '../../languages/dialect';
 import { quoteString } from '../../languages/literals';
 import { ParseError, tryParse } from '../../languages/parse-error';
-import { LEGACY_LABEL_NAME, matches } from '../../languages/promql/labels';
+import { matches } from '../../languages/promql/labels';
 import { parsePromql } from '../../languages/promql/parser';
 import { type Expression, type Span, walk } from '../../languages/promql/tree';
 import type { TemplateQuery } from '../../languages/template/pipeline';

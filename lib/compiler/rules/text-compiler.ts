@@ -1,11 +1,11 @@
 import type { Code } from '../../diagnostics/codes';
 import { addProblem, type Problem, type Severity } from '../../diagnostics/diagnostic';
 import { childPath, showValue } from '../../formats/json';
+import { LEGACY_LABEL_NAME } from '../../formats/names';
 import { compareText } from '../../formats/text';
 import { Dialect, type DialectOptions } from '../../languages/dialect';
 import { ParseError, tryParse } from '../../languages/parse-error';
 import { withArticle } from '../../languages/promql/functions';
-import { LEGACY_LABEL_NAME } from '../../languages/promql/labels';
 import { parsePromql } from '../../languages/promql/parser';
 import { parseTemplate } from '../../languages/template/parser';
 import { DEFAULT_LIMITS } from '../../sidecar-contract/limits';

@@ -1,9 +1,9 @@
+import { LEGACY_LABEL_NAME } from '../../formats/names';
 import { showValue } from '../../formats/json';
 import { bareRegexError, isSmallRegex, regexMatches } from '../regex';
 import { syntaxError, type Token, type Tokens } from './tokens';
 import type { LabelClause, Matcher, VectorSelector } from './tree';
 
-export const LEGACY_LABEL_NAME = /^[a-zA-Z_]\w*$/;
 const NO_MATCHERS: readonly Matcher[] = [];
 
 /** Undefined for a pattern too large to run in the sidecar. Prometheus then has the last word. */

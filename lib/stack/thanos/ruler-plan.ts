@@ -1,4 +1,5 @@
 // What a ruler's props come to, with those of the Prometheus whose rules it takes.
+import { LEGACY_LABEL_NAME } from '../../formats/names';
 import { Duration } from 'cdk8s';
 import type { Construct } from 'constructs';
 import { RULER_LABELS } from '../../compiler/scrapers';
@@ -6,7 +7,6 @@ import { error, warning } from '../../diagnostics/diagnostic';
 import { refuse, refuseProps, report, wholeNumber } from '../../findings/report';
 import { prometheusInThanos } from '../../formats/version';
 import { type IScraper, isScraper, MonitorKind, type ScraperAttributes } from '../../interfaces/scraper';
-import { LEGACY_LABEL_NAME } from '../../languages/promql/labels';
 import type { PrometheusSpec } from '../../schema/prometheus-spec';
 import { flagValue, type Identity } from '../../workloads/pod';
 import type { Variable } from '../../workloads/pod/wire';

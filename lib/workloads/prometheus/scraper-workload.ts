@@ -7,14 +7,13 @@ import { warning } from '../../diagnostics/diagnostic';
 import { refuse, report, suppressionReason } from '../../findings/report';
 import type { IPrometheusOperator } from '../../interfaces/operator';
 import type { IMonitor, IScraper, ScraperAttributes } from '../../interfaces/scraper';
-import { PrometheusRule } from '../../monitors/prometheus-rule';
 import { PermissionScope } from '../../rbac/discovery';
 import { sidecarAlerts } from '../../sidecar-contract/alerts';
 import { SIDECAR_PORT } from '../../sidecar-contract/pod-layout';
 import type { SidecarSettings } from '../../sidecar-contract/settings';
 import { disruptionBudget, governingService, networkPolicy, OPERATOR_SHARD_LABEL, SHARD_LABEL } from '../pod';
 import { HTTP_PORT } from '../thanos/program';
-import { ownMonitor, Workload } from '../workload';
+import { ownRules, Workload } from '../workload';
 import { grantScraperAccess } from './access';
 import { attributesOf, describeScraper, selectingAlso } from './attributes';
 import { warnOfEqualSeries } from './equal-series';
@@ -102,7 +101,7 @@ export abstract class ScraperWorkload extends Workload implements IScraper {
     this._scrape({ ...common, through: 'pods', jobName: name, endpoints });
     if (this._operator || kind !== 'server') return;
     const rawGroups = [sidecarAlerts(name, namespace)];
-    ownMonitor(this, 'alerts', PrometheusRule, { ...common, name, namespace, rawGroups })._builtIn = true;
+    ownRules(this, 'alerts', { ...common, name, namespace, rawGroups });
   }
 
   /** @internal */
