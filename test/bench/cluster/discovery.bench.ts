@@ -9,7 +9,7 @@
 // - CPU for each sync: the same, by the times that Prometheus relabelled its targets. A Prometheus that cannot keep up
 //   leaves syncs out, which flatters its first figure, the more so the less CPU the machine has for it.
 // - Memory: the median over that minute of both processes' resident memory.
-// - A new pod: the time from its slice to an active target, for five pods, while the changes go on. It is the only
+// - A new pod: the time from its slice to an active target, for each change of a second such minute. It is the only
 //   figure by the clock.
 import { createServer } from 'node:http';
 import { pause } from '../../../lib/kube';
@@ -28,7 +28,7 @@ const LOADS = [
   { monitors: 500, any: true },
   { monitors: 1000, any: false },
 ].filter(({ monitors }) => process.env.LOADS?.split(',').includes(`${monitors}`) ?? true);
-const [NAMESPACES, PODS, CHANGES, NEW_PODS, WARM_UP_MS] = [10, 3, 60, 5, 30_000];
+const [NAMESPACES, PODS, CHANGES, WARM_UP_MS] = [10, 3, 60, 30_000];
 
 async function inParallel<T>(items: readonly T[], work: (item: T) => Promise<unknown>): Promise<void> {
   const left = [...items];
@@ -39,12 +39,28 @@ async function inParallel<T>(items: readonly T[], work: (item: T) => Promise<unk
   );
 }
 
+async function timeNewPod({ api }: MeasuredPod, app: MadeUpApp): Promise<number> {
+  const { status } = await app.replacePod();
+  const start = performance.now();
+  const scrapePool = `serviceMonitor/${app.namespace}/${app.name}/0`;
+  await eventually(
+    async () => {
+      const { activeTargets } = await api.get('targets', { state: 'active', scrapePool });
+      // By its address: a Prometheus that sees the slice before the pod makes a target without the pod's labels.
+      if (!activeTargets.some(({ labels }: any) => labels.instance.startsWith(`${status.podIP}:`)))
+        throw new Error('no target');
+    },
+    600,
+    250,
+  );
+  return performance.now() - start;
+}
+
 async function measure(title: string, pod: MeasuredPod, apps: readonly MadeUpApp[]) {
   const { prometheus, helper } = pod;
   const syncs = async () => (await ownMetric(pod, 'prometheus_target_scrape_pool_sync_total')).sum / apps.length;
-  const [timed, ...churned] = apps;
   let changes = 0;
-  const changeOnce = () => Promise.all([churned[(changes++ * 37) % churned.length].replacePod(), pause(1000)]);
+  const nextApp = () => apps[(changes++ * 37) % apps.length];
   try {
     await eventually(
       async () => {
@@ -61,7 +77,7 @@ async function measure(title: string, pod: MeasuredPod, apps: readonly MadeUpApp
     const before = [prometheus.cpuMs, helper.cpuMs];
     const resident: number[][] = [];
     while (changes < CHANGES) {
-      await changeOnce();
+      await Promise.all([nextApp().replacePod(), pause(1000)]);
       resident.push([prometheus.memory.now, helper.memory.now]);
     }
     const [main, beside] = [prometheus.cpuMs - before[0], helper.cpuMs - before[1]];
@@ -75,29 +91,12 @@ async function measure(title: string, pod: MeasuredPod, apps: readonly MadeUpApp
       ),
     };
 
-    const waits: number[] = [];
-    const churning = (async () => {
-      while (waits.length < NEW_PODS) await changeOnce();
-    })();
-    for (let i = 0; i < NEW_PODS; i++) {
-      // Spread over Prometheus's five seconds.
-      await pause(500 + i * 1000);
-      const { status } = await timed.replacePod();
-      const start = performance.now();
-      const scrapePool = `serviceMonitor/${timed.namespace}/${timed.name}/0`;
-      await eventually(
-        async () => {
-          const { activeTargets } = await pod.api.get('targets', { state: 'active', scrapePool });
-          // By its address: a Prometheus that sees the slice before the pod makes a target without the pod's labels.
-          if (!activeTargets.some(({ labels }: any) => labels.instance.startsWith(`${status.podIP}:`)))
-            throw new Error('no target');
-        },
-        600,
-        100,
-      );
-      waits.push(performance.now() - start);
+    const timings: Promise<number>[] = [];
+    while (timings.length < CHANGES) {
+      timings.push(timeNewPod(pod, nextApp()));
+      await pause(1000);
     }
-    await churning;
+    const waits = await Promise.all(timings);
     console.log(
       `  ${title}: ${result.perChange.toFixed(1)} ms for each change (${(beside / CHANGES).toFixed(1)} beside Prometheus), ` +
         `${result.perSync.toFixed(0)} ms for each of ${synced.toFixed(1)} syncs; ${result.memory.toFixed(0)} MiB ` +
