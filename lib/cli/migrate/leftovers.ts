@@ -15,6 +15,8 @@ const SAME: readonly (readonly [RegExp, ...unknown[]])[] = [
     true,
   ],
   [/^(grafana|kube-state-metrics)\.replicas$/, 1],
+  [/\.selfMonitor\.enabled$/, true],
+  [/^grafana\.defaultDashboardsTimezone$/, 'browser'],
   [/^grafana\.serviceMonitor\.path$/, '/metrics'],
   [/^(grafana|prometheus-node-exporter)\..*\.scheme$/, 'http'],
   [/\.httpMethod$/, 'POST'],

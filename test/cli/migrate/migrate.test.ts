@@ -470,3 +470,12 @@ test('a flag of the other commands is refused', async () => {
 });
 
 test('every program of this file type-checks', () => expect(typeErrors(programs)).toBe(''));
+
+test.each([
+  [true, 'browser', 'translated'],
+  [false, 'utc', 'not-needed'],
+])('a value is translated only where it says what the stack does anyway (%s, %s)', async (enabled, zone, outcome) => {
+  const values = { grafana: { defaultDashboardsTimezone: zone }, 'kube-state-metrics': { selfMonitor: { enabled } } };
+  const { keys } = await migrate(values);
+  expect(keys).toMatchObject([{ outcome }, { outcome }]);
+});
