@@ -36,7 +36,7 @@ const OLD_FLAGS = { 'ignored-mount-points': 'mount-points-exclude', 'ignored-fs-
 export function nodeExporterProps(migration: Migration): JsonObject {
   const chart = migration.values.at('prometheus-node-exporter');
   const older = migration.values.at('nodeExporter', 'serviceMonitor');
-  const mounts = eachOf(chart.at('extraHostVolumeMounts').items, (mount) => ({
+  const mounts = eachOf(chart.at('extraHostVolumeMounts').entries, (mount) => ({
     mount: propsOf(mount, { name: text, mountPath: text, readOnly: ifTrue, mountPropagation: text }),
     hostPath: propsOf(mount, { 'hostPath:path': text, type: text }),
   }));

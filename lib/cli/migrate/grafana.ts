@@ -219,7 +219,7 @@ function propsOfMap(item: unknown): JsonObject {
 
 function volumesOf(part: Key): JsonObject {
   const mounts = (field: string, source: (mount: Key) => JsonObject): { volume: JsonObject; mount: JsonObject }[] =>
-    eachOf(part.at(field).items, (key) => {
+    eachOf(part.at(field).entries, (key) => {
       const mount = propsOf(key, { name: text, mountPath: text, subPath: text, readOnly: ifTrue });
       return { mount, volume: { name: mount.name, ...source(key) } };
     });

@@ -64,6 +64,11 @@ export class Key {
     return Array.isArray(this.value) ? this.value.map((item, index) => this.child(index, item)) : [];
   }
 
+  /** What Helm's `range` visits, which takes a list and a map alike. */
+  public get entries(): Key[] {
+    return [...this.fields, ...this.items];
+  }
+
   /** The converted value. Nothing where it is not set, or cannot be converted. */
   public take<T>(convert: Conversion<T>): T | undefined {
     if (!this.isSet) return undefined;

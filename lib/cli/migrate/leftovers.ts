@@ -104,7 +104,7 @@ const ALWAYS_ON =
 export function outcomesOf(key: Key, inherited?: Verdict, isOff = false): Outcome[] {
   if (!key.isSet) return [];
   const verdict = key.verdict ?? inherited;
-  const children = [...key.fields, ...key.items];
+  const children = key.entries;
   if (children.length === 0) return [{ ...(verdict ?? verdictOf(key, isOff)), key }];
   const turnedOff = isOff || (isJsonObject(key.value) && key.value.enabled === false && !ALWAYS_ON.test(key.path));
   return children.flatMap((child) => outcomesOf(child, verdict, turnedOff));

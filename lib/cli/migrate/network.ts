@@ -32,7 +32,7 @@ export interface Site {
 /** Keeps the chart's Service. Returns the `exposure`, unless it takes plain objects to keep the Ingress and the routes. */
 export function networkOf(migration: Migration, site: Site): Code | undefined {
   keepService(migration, site);
-  const entrances = [site.part.at('ingress'), ...site.part.at('route').fields].filter((entrance) => {
+  const entrances = [site.part.at('ingress'), ...site.part.at('route').entries].filter((entrance) => {
     if (entrance.at('enabled').isOn()) return true;
     entrance.notNeeded(TURNED_OFF);
     return false;

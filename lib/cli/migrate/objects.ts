@@ -22,12 +22,12 @@ export function addObjects(migration: Migration, isAgent: boolean): void {
   const { values } = migration;
   const [byName, listed] = [values.at('additionalPrometheusRulesMap'), values.at('additionalPrometheusRules')];
   if (byName.isSet) listed.notNeeded('the chart ignores it beside additionalPrometheusRulesMap');
-  eachOf(byName.isSet ? byName.fields : listed.items, (rules) => {
+  eachOf((byName.isSet ? byName : listed).entries, (rules) => {
     if (isAgent) giveUp('an agent evaluates no rules');
     addRules(migration, rules, byName.isSet ? rules.name : (rules.at('name').take(text) ?? giveUp('it has no name')));
   });
   for (const kind of ['ServiceMonitor', 'PodMonitor'] as const) {
-    eachOf(values.at('prometheus', `additional${kind}s`).items, (monitor) => {
+    eachOf(values.at('prometheus', `additional${kind}s`).entries, (monitor) => {
       const { name, additionalLabels = {}, ...spec } = map(monitor.value);
       const metadata = { name: text(name), labels: { release: migration.release, ...textMap(additionalLabels) } };
       addManifest(migration, monitor, { apiVersion: apiVersionOf(kind), kind, metadata, spec });
@@ -35,7 +35,7 @@ export function addObjects(migration: Migration, isAgent: boolean): void {
   }
   const lists = [values.at('extraManifests'), values.at('grafana', 'extraObjects')];
   eachOf(
-    lists.flatMap((list) => [...list.items, ...list.fields]),
+    lists.flatMap((list) => list.entries),
     (key) => {
       const manifest = typeof key.value === 'string' ? readYaml(plain(key.value)) : key.value;
       if (!isJsonObject(manifest) || !asText(manifest.kind) || !asText(manifest.apiVersion))

@@ -469,8 +469,6 @@ test('a flag of the other commands is refused', async () => {
   expect([out, err]).toEqual(['', expect.stringContaining('unknown flag --prometheus-version')]);
 });
 
-test('every program of this file type-checks', () => expect(typeErrors(programs)).toBe(''));
-
 test.each([
   [true, 'browser', 'translated'],
   [false, 'utc', 'not-needed'],
@@ -479,3 +477,25 @@ test.each([
   const { keys } = await migrate(values);
   expect(keys).toMatchObject([{ outcome }, { outcome }]);
 });
+
+describe("a list for a map, or a map for a list, as Helm's range takes them", () => {
+  const groups = [{ name: 'shop', rules: [{ alert: 'ShopDown', expr: 'up{job="shop"} == 0' }] }];
+  const monitor = { name: 'shop', selector: { matchLabels: { app: 'shop' } } };
+  const mount = { name: 'shop', mountPath: '/shop' };
+  test.each<[string, object]>([
+    ['ShopDown', { additionalPrometheusRulesMap: [{ groups }] }],
+    ['ShopDown', { additionalPrometheusRules: { a: { name: 'shop', groups } } }],
+    [
+      '"/shop"',
+      { prometheus: { additionalServiceMonitors: { a: { ...monitor, endpoints: [{ port: 'a', path: '/shop' }] } } } },
+    ],
+    ['"/shop"', { grafana: { extraSecretMounts: { a: { ...mount, secretName: 'shop' } } } }],
+    ['"/shop"', { 'prometheus-node-exporter': { extraHostVolumeMounts: { a: { ...mount, hostPath: '/a' } } } }],
+  ])('%s is kept from %j', async (text, values) => {
+    const { missed, manifests } = await moved(values);
+    expect(missed).toEqual([]);
+    expect(JSON.stringify(manifests)).toContain(text);
+  });
+});
+
+test('every program of this file type-checks', () => expect(typeErrors(programs)).toBe(''));
