@@ -40,3 +40,4 @@ export function prometheusInThanos(version: string): string {
 }
 
 export const DEFAULT_THANOS_VERSION = '0.42.4';
+export const OLDEST_THANOS_VERSION = '0.38.0';

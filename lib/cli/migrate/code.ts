@@ -13,8 +13,10 @@ export const code = (name: string): Code => new Code(name);
 export const call = (name: string, ...args: unknown[]): Code => new Code(name, args);
 
 const WIDTH = 120;
-/** Flux replaces `${NAME}` and `${NAME:=default}`, and reads `$${` as `${`. */
-const FLUX_VARIABLE = /\$(\$\{)|\$\{([A-Z][A-Z\d_]*)(?::?[=-]([^{}]*))?\}/g;
+/** Flux replaces `${NAME}`, `${NAME:=default}` and a shell's edits such as `${NAME#v}`. It reads `$${` as `${`. */
+const FLUX_VARIABLE = /\$(\$\{)|\$\{([A-Z][A-Z\d_]*)(?::?[=-]([^{}]*)|([#%/^,:][^{}]*))?\}/g;
+/** Flux can replace these too, but they mostly belong to dashboards and relabelings. */
+const LOWER_CASE_VARIABLE = /(?<!\$)\$\{[A-Z\d_]*[a-z]\w*(?=[}:=#%/^,-])/g;
 export const hasVariable = (text: string): boolean => [...text.matchAll(FLUX_VARIABLE)].some((match) => match[2]);
 
 const ESCAPES: Readonly<Record<string, string>> = { '\n': '\\n', '\t': '\\t' };
@@ -32,7 +34,10 @@ const inTemplate = (text: string): string =>
 export class Printer {
   /** The first word of each `Code`, for the imports. */
   public readonly names = new Set<string>();
-  public readonly variables = new Set<string>();
+  /** The environment variables that the program reads, by what stood in the values. */
+  public readonly variables = new Map<string, string>();
+  /** What Flux may have replaced, and stays text. */
+  public readonly unreplaced = new Set<string>();
 
   constructor(private readonly readsVariables: boolean) {}
 
@@ -84,18 +89,28 @@ export class Printer {
     return `${open.trim()}\n${lines.map((line) => `${inner}${line},\n`).join('')}${indent}${close.trim()}`;
   }
 
+  /** The result of an edit is a variable of its own. */
+  private variableFor(name: string, edit = ''): string {
+    const known = this.variables.get(name + edit);
+    if (known) return known;
+    const taken = new Set(this.variables.values());
+    let variable = edit ? `${name}_EDITED` : name;
+    while (edit && taken.has(variable)) variable += '_';
+    this.variables.set(name + edit, variable);
+    return variable;
+  }
+
   private text(text: string): string {
     const pieces: { literal: string; variable?: string }[] = [{ literal: '' }];
     let end = 0;
-    for (const { 0: whole, 1: escape, 2: name, 3: otherwise, index } of this.readsVariables
-      ? text.matchAll(FLUX_VARIABLE)
-      : []) {
+    const searched = this.readsVariables ? text : '';
+    for (const [start] of searched.matchAll(LOWER_CASE_VARIABLE)) this.unreplaced.add(`${start}}`);
+    for (const { 0: whole, 1: escape, 2: name, 3: otherwise, 4: edit, index } of searched.matchAll(FLUX_VARIABLE)) {
       const last = pieces[pieces.length - 1];
       last.literal += text.slice(end, index) + (escape ?? '');
       end = index + whole.length;
       if (!name) continue;
-      this.variables.add(name);
-      last.variable = `variable(${[name, otherwise ?? []].flat().map(quoted).join(', ')})`;
+      last.variable = `variable(${[this.variableFor(name, edit), otherwise ?? []].flat().map(quoted).join(', ')})`;
       pieces.push({ literal: '' });
     }
     pieces[pieces.length - 1].literal += text.slice(end);

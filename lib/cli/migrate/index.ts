@@ -90,9 +90,16 @@ function programOf(migration: Migration, { hasVariables = false }: Source): stri
       names.join(', ').length > 85 ? `\n${names.map((name) => `  ${name},\n`).join('')}` : ` ${names.join(', ')} `;
     return names.length > 0 ? `import {${list}} from '${module}';\n` : '';
   });
+  if (printer.unreplaced.size > 0)
+    migration.steps.push(
+      `These stay as text: ${[...printer.unreplaced].sort().join(', ')}. If Flux substituted one, write out its value.`,
+    );
   if (printer.variables.size === 0) return [imports.join(''), ...body].join('\n');
+  const variables = [...printer.variables].map(([given, name]) =>
+    given === name ? name : `${name} (the result of \${${given}})`,
+  );
   migration.steps.push(
-    `Before you synthesize, set the variables that Flux substituted as environment variables: ${[...printer.variables].sort().join(', ')}.`,
+    `Before you synthesize, set the variables that Flux substituted as environment variables: ${variables.sort().join(', ')}.`,
   );
   return [imports.join(''), VARIABLE_FUNCTION, ...body].join('\n');
 }

@@ -1,7 +1,7 @@
 // What the chart's workloads have in common: pods, images, volumes, and the jobs that scrape them.
 import { type JsonObject, mapAt } from '../../formats/json';
 import { parseVersion, versionAtLeast } from '../../formats/version';
-import { call, code, type Code, unlessEmpty } from './code';
+import { call, code, type Code, hasVariable, unlessEmpty } from './code';
 import {
   duration,
   ifTrue,
@@ -77,6 +77,26 @@ export interface Image {
   readonly oldest?: string;
 }
 
+const tooOld = (oldest: string): string =>
+  `this library runs ${oldest} or later, so the program has its default version`;
+
+/** A version that this library runs, or a variable of Flux. */
+export const versionSince =
+  (oldest = '0'): Conversion<string> =>
+  (value) => {
+    if (hasVariable(text(value))) return text(value);
+    const version = parseVersion(text(value))?.join('.') ?? giveUp('it is not a version; give three numbers');
+    return versionAtLeast(version, oldest) ? version : giveUp(tooOld(oldest));
+  };
+
+/** An image with its tag, unless that is of a version that this library does not run. */
+export const imageSince =
+  (oldest: string): Conversion<string> =>
+  (value) => {
+    const version = /:(v?\d+\.\d+\.\d+)[^/]*$/.exec(text(value))?.[1];
+    return version && !versionAtLeast(version, oldest) ? giveUp(tooOld(oldest)) : text(value);
+  };
+
 /** `version`, and `image` where that is not the official one. */
 export function imageProps(
   key: Key,
@@ -94,8 +114,7 @@ export function imageProps(
   const version = parseVersion(tag?.split('@')[0] ?? '')?.join('.');
   const image = repository === official ? undefined : repository;
   if (version && !versionAtLeast(version, oldest)) {
-    for (const field of ['tag', 'sha'])
-      key.at(field).notTranslated(`this library runs ${oldest} or later, so the program has its default version`);
+    for (const field of ['tag', 'sha']) key.at(field).notTranslated(tooOld(oldest));
     return { image, imagePullPolicy };
   }
   const isPlain = !tag || (!image && /^v?\d+\.\d+\.\d+(-distroless)?$/.test(tag));
@@ -141,11 +160,11 @@ export function operatorPodProps(part: Key, spec: Key, { program, name, image, o
       }),
     );
   const images = imageProps(spec.at('image'), image);
-  const version = spec.at('version').take((value) => parseVersion(text(value))?.join('.'));
+  const version = spec.at('version').take(versionSince(image.oldest));
   return {
     name,
     ...images,
-    ...(version && versionAtLeast(version, image.oldest ?? '0') && { version }),
+    ...(version && { version }),
     labels: labelsOf(part.at('additionalLabels')),
     annotations: part.at('annotations').take(textMap),
     ...props,

@@ -1,5 +1,5 @@
 import { type JsonObject, mapAt } from '../../formats/json';
-import { OLDEST_PROMETHEUS_VERSION } from '../../formats/version';
+import { OLDEST_PROMETHEUS_VERSION, OLDEST_THANOS_VERSION } from '../../formats/version';
 import type { Schema } from '../../schema/builders';
 import { clean } from '../../schema/clean';
 import { ALL_SELECTORS, MONITORING_KINDS, SELECTOR_FIELDS } from '../../schema/kinds';
@@ -32,7 +32,7 @@ import { holdsCredential } from './credentials';
 import { type Conversion, eachOf, giveUp, isEmpty, type Key } from './key';
 import type { Migration } from './migration';
 import { networkOf } from './network';
-import { given, imageProps, jobOf, operatorPodProps, storageOf } from './pods';
+import { given, imageProps, imageSince, jobOf, operatorPodProps, storageOf, versionSince } from './pods';
 
 const IMAGE = { official: 'quay.io/prometheus/prometheus', oldest: OLDEST_PROMETHEUS_VERSION };
 const OUR_FLAGS =
@@ -262,11 +262,13 @@ function thanosOf(migration: Migration, thanos: Key): JsonObject | undefined {
   const inline = store.at('secret');
   const { version, image } = imageProps(migration.values.at('prometheusOperator', 'thanosImage'), {
     official: 'quay.io/thanos/thanos',
-    oldest: '0.38.0',
+    oldest: OLDEST_THANOS_VERSION,
   });
   const reference = store.at('existingSecret').isSet ? store.at('existingSecret') : store;
-  const own = given(propsOf(thanos, { version: text, 'baseImage:image': text, resources: struct }));
-  const whole = thanos.at('image').take(text);
+  const own = given(
+    propsOf(thanos, { version: versionSince(OLDEST_THANOS_VERSION), 'baseImage:image': text, resources: struct }),
+  );
+  const whole = thanos.at('image').take(imageSince(OLDEST_THANOS_VERSION));
   return {
     ...(whole ? { image: whole } : { version, image }),
     ...own,

@@ -1,4 +1,4 @@
-import { DEFAULT_THANOS_VERSION } from '../../formats/version';
+import { DEFAULT_THANOS_VERSION, OLDEST_THANOS_VERSION } from '../../formats/version';
 import type { SecretKey } from '../../values/keys';
 import type { Volume, VolumeMount } from '../pod';
 
@@ -6,7 +6,7 @@ import type { Volume, VolumeMount } from '../pod';
 export const THANOS = {
   repository: 'quay.io/thanos/thanos',
   defaultVersion: DEFAULT_THANOS_VERSION,
-  oldestVersion: '0.38.0',
+  oldestVersion: OLDEST_THANOS_VERSION,
 };
 export const GRPC_PORT = { name: 'grpc', port: 10901 };
 export const HTTP_PORT = { name: 'http', port: 10902 };

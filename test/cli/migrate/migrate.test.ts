@@ -101,6 +101,23 @@ describe('input', () => {
     expect((await migrate(labelled)).program).not.toContain('variable(');
   });
 
+  test('an edited variable is one of its own, and one in lower case is reported', async () => {
+    const externalLabels = { a: '${TAG#v}', b: '${TAG/./-}', c: '${TAG#v}', d: '${site}', e: '$${other} ${1}' };
+    const env = { TAG_EDITED: '1.2', TAG_EDITED_: 'v1-2' };
+    const { config, steps } = await moved(flux({ values: spec({ externalLabels }) }), [], env);
+    expect(config().scraper.spec.externalLabels).toEqual({
+      a: '1.2',
+      b: 'v1-2',
+      c: '1.2',
+      d: '${site}',
+      e: '${other} ${1}',
+    });
+    expect(steps).toEqual([
+      expect.stringContaining('These stay as text: ${site}. If'),
+      expect.stringContaining('TAG_EDITED (the result of ${TAG#v}), TAG_EDITED_ (the result of ${TAG/./-}).'),
+    ]);
+  });
+
   test.each<[string | object, RegExp]>([
     ['', /there are no values/],
     ['- a\n', /values.yaml:1: this is not a map/],
@@ -449,6 +466,24 @@ test("Grafana's and the cluster's values have their props", async () => {
     "additionalResources: ['secrets']",
   ])
     expect(program).toContain(text);
+});
+
+test.each([
+  { version: 'v0.20.0' },
+  { version: 'latest' },
+  { image: 'quay.io/thanos/thanos:v0.20.0' },
+  { version: 'v0.39.1' },
+])('a Thanos sidecar with %j synthesizes', async (thanos) => {
+  const { find, missed } = await moved(spec({ thanos }));
+  const { image } = find('StatefulSet', PROMETHEUS).spec.template.spec.containers.find(({ name }: any) =>
+    /thanos/.test(name),
+  );
+  const isUsable = thanos.version === 'v0.39.1';
+  expect([image.endsWith(':v0.39.1'), missed.length]).toEqual([isUsable, isUsable ? 0 : 1]);
+});
+
+test('a version of Prometheus that is too old is listed', async () => {
+  expect((await moved(spec({ version: 'v2.30.0' }))).missed).toEqual(['prometheus.prometheusSpec.version']);
 });
 
 test('an agent and shards synthesize', async () => {

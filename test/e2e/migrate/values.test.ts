@@ -11,7 +11,9 @@ const documentsOf = (text: string): any[] =>
   parseAllDocuments(text, { merge: true, uniqueKeys: false, logLevel: 'silent' }).flatMap((one) => one.toJS() ?? []);
 
 /** What Flux might fill in. */
-const env = new Proxy({}, { get: (_, name) => (/(ADDR|IP)/.test(String(name)) ? '192.0.2.1' : 'example.com') });
+const valueOf = (name: string) =>
+  /ADDR|IP/.test(name) ? '192.0.2.1' : /VERSION/.test(name) ? '0.42.4' : 'example.com';
+const env = new Proxy({}, { get: (_, name) => valueOf(String(name)) });
 
 /** Each claim of the first replica with its subPath, by the names of Kubernetes and the operator. */
 function claimsOf(manifests: any[]): string[] {
