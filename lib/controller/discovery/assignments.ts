@@ -8,8 +8,11 @@ import {
 import { append } from '../../formats/json';
 import { formatSelector, type LabelSelector } from '../../schema/selectors';
 
-/** A view costs Prometheus memory, and each job in it relabels the targets of the others. */
-const SELECTORS_PER_VIEW = 5;
+/**
+ * Each job in a view relabels the targets of the others, and each view costs Prometheus about 0.7 MiB. So views are
+ * small, and grow only where a search would have many.
+ */
+const selectorsPerView = (monitors: number): number => Math.min(Math.max(Math.ceil(monitors / 64), 3), 8);
 /** Far below CROWDED_WORK, so that a search near the limit does not go back and forth. */
 const UNCROWDED_WORK = CROWDED_WORK / 4;
 
@@ -60,6 +63,7 @@ export class Assignments {
   /** Gives a view to each monitor that has none. Those with equal selectors share one. */
   private place({ search, monitors }: Crowd, views: Assignment[], phase: Phase): void {
     const viewOf = new Map(views.flatMap((view) => view.monitors.map((key) => [key, view] as const)));
+    const capacity = selectorsPerView(monitors.length);
     const bySelector = new Map<string, Assignment>();
     const sizes = new Map<Assignment, number>();
     const count = ({ search: { selector } }: SearchingFragment, view: Assignment): void => {
@@ -74,7 +78,7 @@ export class Assignments {
       const broad = isBroad(selector);
       let view =
         bySelector.get(formatSelector(selector)) ??
-        views.find((one) => one.broad === broad && (broad || (sizes.get(one) ?? 0) < SELECTORS_PER_VIEW));
+        views.find((one) => one.broad === broad && (broad || (sizes.get(one) ?? 0) < capacity));
       if (!view) views.push((view = { id: ++this.lastId, search, broad, phase, monitors: [] }));
       view.monitors.push(monitor.key);
       count(monitor, view);

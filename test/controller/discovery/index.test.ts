@@ -34,7 +34,7 @@ const app = (name: string, labels?: object, namespace?: string) => [
   slice(name, [name], namespace),
 ];
 const CROWD = [...monitors(25), ...times(25, (i) => app(nameOf(i))).flat()];
-const FIRST_FIVE = times(5, nameOf);
+const FIRST_VIEW = times(3, nameOf);
 
 const discoveryOf = (name: string) =>
   it.folders.config().scrape_configs.find((job: any) => job.job_name.includes(`/${name}/`)).kubernetes_sd_configs;
@@ -86,20 +86,20 @@ test('a search that is not crowded stays as it is, and nothing is watched or ser
 
 test('a view has what its monitors match, from one watch for each resource, and follows changes', async () => {
   await it.boot(CROWD, ON);
-  expect([placesOf('app-000'), it.prometheus.reloads, it.sidecar.metric('discovery_views')]).toEqual([['view'], 0, 5]);
+  expect([placesOf('app-000'), it.prometheus.reloads, it.sidecar.metric('discovery_views')]).toEqual([['view'], 0, 9]);
   const view = follow('app-000');
-  await view.holds(...FIRST_FIVE);
+  await view.holds(...FIRST_VIEW);
   expect(targetReads().filter(({ verb }) => verb === 'list')).toHaveLength(3);
   expect(JSON.stringify(view.own[2].values())).not.toContain('hunter2');
 
   it.api.put(service('app-020', { app: 'app-001' }));
   it.api.put(service('app-002', { app: 'none' }));
-  await view.holds('app-000', 'app-001', 'app-003', 'app-004', 'app-020');
+  await view.holds('app-000', 'app-001', 'app-020');
 
-  const before = discoveryOf('app-003');
-  it.api.put(selecting('app-003', { matchLabels: { app: 'app-011' } }));
-  await view.holds('app-000', 'app-001', 'app-011', 'app-004', 'app-020');
-  expect(discoveryOf('app-003')).toEqual(before);
+  const before = discoveryOf('app-000');
+  it.api.put(selecting('app-000', { matchLabels: { app: 'app-011' } }));
+  await view.holds('app-001', 'app-011', 'app-020');
+  expect(discoveryOf('app-000')).toEqual(before);
 });
 
 test("a monitor's old selector is served until Prometheus has loaded the new one", async () => {
@@ -107,11 +107,11 @@ test("a monitor's old selector is served until Prometheus has loaded the new one
   const view = follow('app-000');
   it.prometheus.script.push('hang');
   it.api.put(selecting('app-000', { matchLabels: { app: 'app-011' } }));
-  await view.holds(...FIRST_FIVE, 'app-011');
+  await view.holds(...FIRST_VIEW, 'app-011');
   await pause(200);
-  await view.holds(...FIRST_FIVE, 'app-011');
+  await view.holds(...FIRST_VIEW, 'app-011');
   it.prometheus.hanging[0].end();
-  await view.holds(...FIRST_FIVE.slice(1), 'app-011');
+  await view.holds(...FIRST_VIEW.slice(1), 'app-011');
 });
 
 test('selectors match as relabelings do', async () => {
@@ -127,7 +127,7 @@ test('selectors match as relabelings do', async () => {
     ],
     ON,
   );
-  await follow('dotted').holds(...times(4, nameOf), 'underscored', 'both');
+  await follow('dotted').holds(...times(2, nameOf), 'underscored', 'both');
   const view = follow('lacking');
   await soon(() => expect(view.names()).toEqual([['both', 'orphan'], ['both'], ['both']]));
 });
@@ -139,7 +139,7 @@ test('slices wait until their pods are watched, and are sent again when a pod co
   await pause(200);
   expect(slices.own[0].answered).toBe(false);
   const pods = follow('app-000', [PODS]);
-  await slices.holds(...FIRST_FIVE);
+  await slices.holds(...FIRST_VIEW);
 
   it.api.put(slice('app-000', ['late']));
   await soon(() => expect(pods.names()[0]).not.toContain('app-000'));
@@ -152,9 +152,9 @@ test('slices wait until their pods are watched, and are sent again when a pod co
 test('after a restart, each watch goes on with no list, and learns what has gone', async () => {
   await it.boot(CROWD, ON);
   const view = follow('app-000');
-  await view.holds(...FIRST_FIVE);
+  await view.holds(...FIRST_VIEW);
   for (const object of app('extra', { app: 'app-000' })) it.api.put(object);
-  await view.holds(...FIRST_FIVE, 'extra');
+  await view.holds(...FIRST_VIEW, 'extra');
   await pause(1000);
 
   await it.sidecar.stop();
@@ -164,9 +164,9 @@ test('after a restart, each watch goes on with no list, and learns what has gone
   await soon(() =>
     expect(it.sidecar.metric('discovery_source_failing{resource="pods",source_namespace="shop"}')).toBe(1),
   );
-  await view.holds(...FIRST_FIVE, 'extra');
+  await view.holds(...FIRST_VIEW, 'extra');
   it.api.deny = () => undefined;
-  await view.holds('app-000', 'app-002', 'app-003', 'app-004');
+  await view.holds('app-000', 'app-002');
   expect([view.lists.mock.calls.length, it.prometheus.reloads]).toEqual([3, 0]);
 });
 
@@ -247,8 +247,17 @@ test('equal selectors share a view, as do all that name no value, and the API se
   await it.boot([...monitors(25), ...same, ...broad, filtered], ON);
   const views = (objects: any[]) =>
     new Set(objects.map(({ metadata }) => discoveryOf(metadata.name)[0].api_server)).size;
-  expect([views(same), views(broad), it.sidecar.metric('discovery_views')]).toEqual([1, 1, 7]);
+  expect([views(same), views(broad), it.sidecar.metric('discovery_views')]).toEqual([1, 1, 10]);
   expect(placesOf('filtered')).toEqual(['API server']);
+});
+
+test.each([
+  [192, 64],
+  [320, 64],
+  [640, 80],
+])('the views of a large search hold more monitors: %i get %i', async (count, views) => {
+  await it.boot(monitors(count), ON);
+  expect(it.sidecar.metric('discovery_views')).toBe(views);
 });
 
 test.each([
