@@ -31,6 +31,8 @@ export class Feed {
     private readonly name: string,
     private readonly plural: Plural,
     private readonly log: SentLog,
+    /** Whether Prometheus makes targets of its objects. */
+    private readonly isMain: boolean,
   ) {
     const sent = log.open(name, () => ({ floor: this.floor, ids: this.items.keys() }));
     this.floor = sent?.floor ?? this.floor;
@@ -58,8 +60,9 @@ export class Feed {
   list(response: ServerResponse): void {
     const { apiVersion, kind } = RESOURCES[this.plural];
     const head = `"apiVersion":"${apiVersion}","kind":"${kind}List","metadata":{"resourceVersion":"${this.version}"}`;
+    const items = [...this.objects(), ...this.standIns().map((id) => this.object(this.version, nameOnly(id)))];
     this.log.save();
-    response.writeHead(200, JSON_TYPE).end(`{${head},"items":[${this.objects().join(',')}]}`);
+    response.writeHead(200, JSON_TYPE).end(`{${head},"items":[${items.join(',')}]}`);
   }
 
   /** Without a version, it starts with all objects and a bookmark, as newer clients ask in place of a list. */
@@ -79,6 +82,16 @@ export class Feed {
     for (const response of this.watches.keys()) response.end();
     this.watches.clear();
     this.log.close(this.name);
+  }
+
+  /** Objects with only a name, which make no target. The watch that follows the list deletes them. */
+  private standIns(): string[] {
+    // Prometheus 2 crashes if a node that it holds is missing from a list.
+    const gone = this.plural === 'nodes' ? [...this.items.keys()].filter((id) => !this.has(id)) : [];
+    // After a reload, it keeps a job's old targets until discovery reports an object.
+    const ids = this.isMain && this.items.size === this.deletions ? [`${this.plural}/none/(none)`] : gone;
+    for (const id of ids) this.record(id, undefined);
+    return ids;
   }
 
   private record(id: string, entry: Entry | undefined): void {

@@ -34,7 +34,9 @@ export class View {
     log: SentLog,
     private readonly timing: Timing,
   ) {
-    this.feeds = new Map(resources.map((plural) => [plural, new Feed(`${id}/${plural}`, plural, log)]));
+    this.feeds = new Map(
+      resources.map((plural, index) => [plural, new Feed(`${id}/${plural}`, plural, log, index === 0)]),
+    );
     [this.main, ...this.relatedFeeds] = [...this.feeds.values()];
   }
 

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
-import { Cache, ENDPOINT_SLICES, KubeClient, pause, PODS, SERVICES } from '../../../lib/kube';
+import { Cache, ENDPOINT_SLICES, KubeClient, NODES, pause, PODS, SERVICES } from '../../../lib/kube';
 import { close, listen } from '../../support/servers';
 import { soon, useFixture } from '../config/fixture';
 import { monitoring, serviceMonitor, settingsFor } from '../config/objects';
@@ -168,6 +168,41 @@ test('after a restart, each watch goes on with no list, and learns what has gone
   it.api.deny = () => undefined;
   await view.holds('app-000', 'app-002');
   expect([view.lists.mock.calls.length, it.prometheus.reloads]).toEqual([3, 0]);
+});
+
+describe('for Prometheus 2', () => {
+  /** The names in a list, and the first event of the watch that follows it. */
+  async function listAndWatch(url: string, headers: Record<string, string>) {
+    const { items, metadata } = (await (await fetch(url, { headers })).json()) as any;
+    const watch = await fetch(`${url}?watch=true&resourceVersion=${metadata.resourceVersion}`, { headers });
+    const reader = watch.body!.getReader();
+    const { type, object } = JSON.parse(Buffer.from((await reader.read()).value).toString());
+    await reader.cancel();
+    return [items.map((item: any) => item.metadata.name), type, object.metadata.name];
+  }
+
+  test('an empty view lists an object that makes no target', async () => {
+    await it.boot(monitors(25), ON);
+    const { server, headers } = follow('app-000', [SERVICES, PODS]);
+    const url = `${server}/apis/discovery.k8s.io/v1/endpointslices`;
+    expect(await listAndWatch(url, headers)).toEqual([['(none)'], 'DELETED', '(none)']);
+  });
+
+  test('a node that has left a view is listed once more, and then deleted', async () => {
+    const attached = times(25, (i) =>
+      selecting(nameOf(i), { matchLabels: { app: nameOf(i) } }, { attachMetadata: { node: true } }),
+    );
+    const onNode = { ...slice('app-000'), endpoints: [{ nodeName: 'node-a' }] };
+    await it.boot([...attached, service('app-000'), onNode, { kind: 'Node', metadata: { name: 'node-a' } }], ON);
+    const view = follow('app-000', [ENDPOINT_SLICES, SERVICES, PODS, NODES]);
+    await soon(() => expect(view.names()).toEqual([['app-000'], ['app-000'], [], ['node-a']]));
+    view.own[3].stop();
+    await it.sidecar.stop();
+    it.api.remove(onNode);
+    it.sidecar.start(ON);
+    const seen = await soon(() => listAndWatch(`${view.server}/api/v1/nodes`, view.headers));
+    expect(seen).toEqual([['node-a'], 'DELETED', 'node-a']);
+  });
 });
 
 test('a watch from a version that it cannot know is told to list again', async () => {

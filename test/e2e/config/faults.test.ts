@@ -221,7 +221,8 @@ describeSealed('the sidecar between a real API server and a real Prometheus', ()
     const health = async () => (await pod.api.targets('scrapeConfig/mill/steady')).map(stateOf).join();
     await soon(async () => expect(await health()).toBe('up'));
     const seen = new Set<string>();
-    const observer = setInterval(() => void health().then((state) => seen.add(state)), 100);
+    const looks: Promise<unknown>[] = [];
+    const observer = setInterval(() => looks.push(health().then((state) => seen.add(state))), 100);
     const follows = async (name: string) => {
       await rig.plane.put(serviceMonitor('mill', name));
       await loads(pod, `serviceMonitor/mill/${name}/0`);
@@ -238,6 +239,7 @@ describeSealed('the sidecar between a real API server and a real Prometheus', ()
       expect(await pod.sidecar.stop('SIGTERM')).toBe(0);
     } finally {
       clearInterval(observer);
+      await Promise.all(looks);
     }
     expect([...seen]).toEqual(['up']);
   });
