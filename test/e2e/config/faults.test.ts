@@ -164,8 +164,9 @@ describeSealed('the sidecar between a real API server and a real Prometheus', ()
     };
     const settings = selecting('snail');
     const pod = await podOf('snail');
-    const sidecar = pod.quickSidecar({ slowReloadMs: 2000, reloadMsPerMib: 0 });
-    const chain = Array.from({ length: 14_000 }, (_, i) => `some_metric_${i}`).join(' or ');
+    const sidecar = pod.quickSidecar({ slowReloadMs: 1500, reloadMsPerMib: 0 });
+    // So long that a later reload takes far more than is allowed, even after a first one that was nearly slow.
+    const chain = Array.from({ length: 18_000 }, (_, i) => `some_metric_${i}`).join(' or ');
     sidecar.start({ ...settings, scraper: { ...settings.scraper, limits } });
     const inSync = () => eventually(async () => expect((await sidecar.status()).inSync).toBe(true), 240);
     await inSync();
@@ -176,7 +177,7 @@ describeSealed('the sidecar between a real API server and a real Prometheus', ()
     await rig.plane.put(slow);
     await soon(async () => expect(await prometheus.isReloading()).toBe(true));
     await inSync();
-    // Prometheus 3.13 is slow to load the rule. 3.5 is slow only at each later reload, when it compares the rule.
+    // Prometheus may load the rule quickly. It is slow at each later reload, when it compares the rule.
     await rig.plane.put(serviceMonitor('snail', 'web'));
     await eventually(async () => expect(await sidecar.problems()).toEqual(['chain: slow-reload']), 240);
     await eventually(async () => expect(await pod.jobs()).toEqual(['serviceMonitor/snail/web/0']), 240);
