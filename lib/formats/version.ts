@@ -31,6 +31,11 @@ export function isFullVersion(text: string): boolean {
   return /^\d+\.\d+\.\d+(-[\w.-]*[a-zA-Z0-9])?$/.test(text);
 }
 
+/** Up to three numbers from the start of an image's tag, such as `prometheus:v3.5.3-distroless`. */
+export function versionInTag(image: string): string | undefined {
+  return /^[^@]*:v?(\d+(?:\.\d+){0,2})[^/]*$/.exec(image)?.[1];
+}
+
 /** The first version of Thanos that is built on each version of Prometheus. */
 const PROMETHEUS_IN_THANOS = { '0.42.0': '3.9.1', '0.41.0': '3.8.0', '0.40.0': '3.5.0', '0.39.0': '3.3.1' };
 

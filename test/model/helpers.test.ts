@@ -3,7 +3,7 @@ import { formatDuration, parseDuration } from '../../lib/formats/duration';
 import { parseQuantity } from '../../lib/formats/quantity';
 import { formatSelector, matchesSelector, selectorProblems } from '../../lib/schema/selectors';
 import { nearestName } from '../../lib/formats/text';
-import { prometheusVersionFault, versionAtLeast } from '../../lib/formats/version';
+import { prometheusVersionFault, versionAtLeast, versionInTag } from '../../lib/formats/version';
 
 test.each([
   ['0', 0],
@@ -43,6 +43,16 @@ test('versions compare by number', () => {
   expect(prometheusVersionFault('2.52.9')).toContain('too old');
   expect(prometheusVersionFault('latest')).toContain('not a version');
 });
+
+test.each([
+  ['prometheus:v3.5.3-distroless', '3.5.3'],
+  ['registry:5000/prometheus:3.5.3.1', '3.5.3'],
+  ['grafana:11.2', '11.2'],
+  ['thanos:v0.39.1@sha256:0123', '0.39.1'],
+  ['thanos@sha256:0123', undefined],
+  ['registry:5000/prometheus', undefined],
+  ['prometheus:latest', undefined],
+])('the version in the tag of %s is %p', (image, version) => expect(versionInTag(image)).toBe(version));
 
 test('a name is suggested only when it is near', () => {
   const known = ['port', 'path', 'honorLabels', 'honorTimestamps'];

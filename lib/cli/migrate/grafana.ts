@@ -1,5 +1,5 @@
 import { type JsonObject, mapAt, scalarText } from '../../formats/json';
-import { versionAtLeast } from '../../formats/version';
+import { versionAtLeast, versionInTag } from '../../formats/version';
 import { DASHBOARD_FOLDER_ANNOTATION, DASHBOARD_LABEL } from '../../sidecar-contract/dashboard';
 import { call, type Code, unlessEmpty } from './code';
 import { ifTrue, listOf, map, propsOf, secretKey, struct, text, textMap, texts } from './conversions';
@@ -57,7 +57,7 @@ export function grafanaProps(migration: Migration): JsonObject {
     unlessEmpty(values),
   );
   const image = imageProps(part.at('image'), { official: 'docker.io/grafana/grafana' });
-  const version = image.version ?? /:(\d[\d.]*)/.exec(image.image ?? '')?.[1];
+  const version = image.version ?? versionInTag(image.image ?? '');
   const plugins = part
     .at('plugins')
     .take((value) =>

@@ -1,6 +1,6 @@
 // What the chart's workloads have in common: pods, images, volumes, and the jobs that scrape them.
 import { type JsonObject, mapAt } from '../../formats/json';
-import { parseVersion, versionAtLeast } from '../../formats/version';
+import { isFullVersion, parseVersion, versionAtLeast, versionInTag } from '../../formats/version';
 import { call, code, type Code, hasVariable, unlessEmpty } from './code';
 import {
   duration,
@@ -93,8 +93,8 @@ export const versionSince =
 export const imageSince =
   (oldest: string): Conversion<string> =>
   (value) => {
-    const version = /:(v?\d+\.\d+\.\d+)[^/]*$/.exec(text(value))?.[1];
-    return version && !versionAtLeast(version, oldest) ? giveUp(tooOld(oldest)) : text(value);
+    const version = versionInTag(text(value)) ?? '';
+    return isFullVersion(version) && !versionAtLeast(version, oldest) ? giveUp(tooOld(oldest)) : text(value);
   };
 
 /** `version`, and `image` where that is not the official one. */

@@ -5,7 +5,7 @@ import type { Account } from '../../checks/input';
 import { refuse } from '../../findings/report';
 import { INSTANCE_LABEL, MANAGED_BY_LABEL } from '../../formats/delivery-tools';
 import type { Labels } from '../../formats/json';
-import { isFullVersion, versionAtLeast } from '../../formats/version';
+import { isFullVersion, versionAtLeast, versionInTag } from '../../formats/version';
 import { nameOf, namespaceOf } from '../../props/names';
 import { selectorProblems } from '../../schema/selectors';
 import type { PodOptions } from './options';
@@ -46,14 +46,14 @@ export interface Program extends Versions {
   readonly accountSuffix?: string;
 }
 
-/** The version without its `v`: the one given, else that in the image's tag, such as `prometheus:v3.5.3-distroless`. */
+/** The version without its `v`: the one given, else that in the image's tag. */
 export function versionOf(
   scope: IConstruct,
   field: string,
   { version, image = '' }: PodOptions,
   { defaultVersion, oldestVersion, assumedVersion = defaultVersion }: Versions,
 ): string {
-  const inTag = /:v?([\d.]+)[^/]*$/.exec(image)?.[1].split('.', 3).join('.');
+  const inTag = versionInTag(image);
   const unstated = hasTagOrDigest(image) ? assumedVersion : defaultVersion;
   const chosen = version?.replace(/^v/, '') ?? (inTag && isFullVersion(inTag) ? inTag : unstated);
   if (!isFullVersion(chosen))
