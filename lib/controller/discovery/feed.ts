@@ -60,7 +60,10 @@ export class Feed {
   list(response: ServerResponse): void {
     const { apiVersion, kind } = RESOURCES[this.plural];
     const head = `"apiVersion":"${apiVersion}","kind":"${kind}List","metadata":{"resourceVersion":"${this.version}"}`;
-    const items = [...this.objects(), ...this.standIns().map((id) => this.object(this.version, nameOnly(id)))];
+    const standIns = this.standIns();
+    const items = [...this.objects(), ...standIns.map((id) => this.object(this.version, nameOnly(id)))];
+    // They are deleted after the version of this list, so the watch that follows it removes them.
+    for (const id of standIns) this.record(id, undefined);
     this.log.save();
     response.writeHead(200, JSON_TYPE).end(`{${head},"items":[${items.join(',')}]}`);
   }
@@ -84,14 +87,12 @@ export class Feed {
     this.log.close(this.name);
   }
 
-  /** Objects with only a name, which make no target. The watch that follows the list deletes them. */
+  /** Objects with only a name, which make no target. */
   private standIns(): string[] {
     // Prometheus 2 crashes if a node that it holds is missing from a list.
     const gone = this.plural === 'nodes' ? [...this.items.keys()].filter((id) => !this.has(id)) : [];
     // After a reload, it keeps a job's old targets until discovery reports an object.
-    const ids = this.isMain && this.items.size === this.deletions ? [`${this.plural}/none/(none)`] : gone;
-    for (const id of ids) this.record(id, undefined);
-    return ids;
+    return this.isMain && this.items.size === this.deletions ? [`${this.plural}/none/(none)`] : gone;
   }
 
   private record(id: string, entry: Entry | undefined): void {
