@@ -13,11 +13,16 @@ export const code = (name: string): Code => new Code(name);
 export const call = (name: string, ...args: unknown[]): Code => new Code(name, args);
 
 const WIDTH = 120;
-/** Flux replaces `${NAME}`, `${NAME:=default}` and a shell's edits such as `${NAME#v}`. It reads `$${` as `${`. */
-const FLUX_VARIABLE = /\$(\$\{)|\$\{([A-Z][A-Z\d_]*)(?::?[=-]([^{}]*)|([#%/^,:][^{}]*))?\}/g;
-/** Flux can replace these too, but they mostly belong to dashboards and relabelings. */
-const LOWER_CASE_VARIABLE = /(?<!\$)\$\{[A-Z\d_]*[a-z]\w*(?=[}:=#%/^,-])/g;
-export const hasVariable = (text: string): boolean => [...text.matchAll(FLUX_VARIABLE)].some((match) => match[2]);
+/**
+ * Flux reads `$$` as `$`. It replaces `${NAME}`, `${NAME:=default}`, and a shell's edits such as `${NAME#v}` and
+ * `${#NAME}`. A default that holds another variable counts as an edit here.
+ */
+const FLUX_VARIABLE =
+  /\$(?<dollar>\$)|\$\{(?<length>#)?(?<name>[A-Z][A-Z\d_]*)(?::?[=-](?<otherwise>[^{}]*)|(?<edit>[#%/^,:=-](?:[^{}]|\$\{[^{}]*\})*))?\}/g;
+/** What else Flux may replace. Names in lower case mostly belong to dashboards and relabelings. */
+const OTHER_VARIABLE = /\$\{#?[A-Za-z_]\w*(?=[}:=#%/^,-])/g;
+export const hasVariable = (text: string): boolean =>
+  [...text.matchAll(FLUX_VARIABLE)].some(({ groups }) => groups!.name);
 
 const ESCAPES: Readonly<Record<string, string>> = { '\n': '\\n', '\t': '\\t' };
 const escaped = (text: string, special: RegExp): string =>
@@ -38,6 +43,8 @@ export class Printer {
   public readonly variables = new Map<string, string>();
   /** What Flux may have replaced, and stays text. */
   public readonly unreplaced = new Set<string>();
+  /** Whether a `$$` has become `$`. */
+  public hasUnescaped = false;
 
   constructor(private readonly readsVariables: boolean) {}
 
@@ -57,7 +64,7 @@ export class Printer {
     const fields = Object.entries(value).filter(([, field]) => field !== undefined);
     return this.list(
       '{ ',
-      fields.map(([key, field]) => [`${keyOf(key)}: `, field] as const),
+      fields.map(([key, field]) => [`${this.key(key)}: `, field] as const),
       ' }',
       indent,
       taken,
@@ -90,39 +97,43 @@ export class Printer {
   }
 
   /** The result of an edit is a variable of its own. */
-  private variableFor(name: string, edit = ''): string {
-    const known = this.variables.get(name + edit);
+  private variableFor(name: string, expression: string): string {
+    const known = this.variables.get(expression);
     if (known) return known;
     const taken = new Set(this.variables.values());
-    let variable = edit ? `${name}_EDITED` : name;
-    while (edit && taken.has(variable)) variable += '_';
-    this.variables.set(name + edit, variable);
+    let variable = expression === name ? name : `${name}_EDITED`;
+    while (expression !== name && taken.has(variable)) variable += '_';
+    this.variables.set(expression, variable);
     return variable;
+  }
+
+  private key(key: string): string {
+    // Written plainly, `__proto__` would set the prototype.
+    if (key === '__proto__' || (this.readsVariables && hasVariable(key))) return `[${this.text(key)}]`;
+    return /^[A-Za-z_]\w*$/.test(key) ? key : quoted(key);
   }
 
   private text(text: string): string {
     const pieces: { literal: string; variable?: string }[] = [{ literal: '' }];
     let end = 0;
     const searched = this.readsVariables ? text : '';
-    for (const [start] of searched.matchAll(LOWER_CASE_VARIABLE)) this.unreplaced.add(`${start}}`);
-    for (const { 0: whole, 1: escape, 2: name, 3: otherwise, 4: edit, index } of searched.matchAll(FLUX_VARIABLE)) {
+    for (const [start] of searched.replace(FLUX_VARIABLE, ' ').matchAll(OTHER_VARIABLE))
+      this.unreplaced.add(`${start}}`);
+    for (const { 0: whole, groups, index } of searched.matchAll(FLUX_VARIABLE)) {
+      const { dollar = '', length = '', name, otherwise, edit = '' } = groups!;
       const last = pieces[pieces.length - 1];
-      last.literal += text.slice(end, index) + (escape ?? '');
+      last.literal += text.slice(end, index) + dollar;
       end = index + whole.length;
+      this.hasUnescaped ||= dollar !== '';
       if (!name) continue;
-      last.variable = `variable(${[this.variableFor(name, edit), otherwise ?? []].flat().map(quoted).join(', ')})`;
+      const variable = this.variableFor(name, length + name + edit);
+      last.variable = `variable(${[variable, otherwise ?? []].flat().map(quoted).join(', ')})`;
       pieces.push({ literal: '' });
     }
     pieces[pieces.length - 1].literal += text.slice(end);
     if (pieces.length === 1 && !text.trimEnd().includes('\n')) return quoted(pieces[0].literal);
     return `\`${pieces.map(({ literal, variable }) => inTemplate(literal) + (variable ? `\${${variable}}` : '')).join('')}\``;
   }
-}
-
-function keyOf(key: string): string {
-  // Written plainly, this one would set the prototype.
-  if (key === '__proto__') return `[${quoted(key)}]`;
-  return /^[A-Za-z_]\w*$/.test(key) ? key : quoted(key);
 }
 
 function isNothing(value: unknown): boolean {

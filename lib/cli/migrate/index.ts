@@ -1,3 +1,4 @@
+import { FLUX_SUBSTITUTE } from '../../formats/delivery-tools';
 import { showValue } from '../../formats/json';
 import { isDnsLabel, isDnsSubdomain } from '../../formats/names';
 import { parseArguments } from '../arguments';
@@ -17,9 +18,9 @@ const MODULES: Readonly<Record<string, RegExp>> = {
   'cdk8s-plus-28': /^k8s$/,
   'cdk8s-prometheus': /^(?!(ApiObject|App|Chart|Duration|Size)$)[A-Z]/,
 };
-const VARIABLE_FUNCTION = `/** What Flux put in the place of \${NAME}. */
+const VARIABLE_FUNCTION = `/** What Flux put in the place of \${NAME}. A default also replaces an empty value. */
 function variable(name: string, otherwise?: string): string {
-  const value = process.env[name] ?? otherwise;
+  const value = process.env[name] || (otherwise ?? process.env[name]);
   if (value === undefined) throw new Error(\`Set the environment variable \${name}\`);
   return value;
 }
@@ -93,6 +94,10 @@ function programOf(migration: Migration, { hasVariables = false }: Source): stri
   if (printer.unreplaced.size > 0)
     migration.steps.push(
       `These stay as text: ${[...printer.unreplaced].sort().join(', ')}. If Flux substituted one, write out its value.`,
+    );
+  if (printer.hasUnescaped)
+    migration.steps.push(
+      `Each $$ became $, as in Flux's postBuild. If your Kustomization has no postBuild, annotate the HelmRelease with ${FLUX_SUBSTITUTE}: disabled, and run migrate again.`,
     );
   if (printer.variables.size === 0) return [imports.join(''), ...body].join('\n');
   const variables = [...printer.variables].map(([given, name]) =>

@@ -6,6 +6,7 @@ import * as kplus from 'cdk8s-plus-28';
 import ts from 'typescript';
 import * as lib from '../../../lib';
 import { command } from '../../support/command';
+import { settingsOf } from '../../support/settings';
 
 const ROOT = join(__dirname, '../../..');
 
@@ -45,6 +46,24 @@ export function synthesize(program: string, env: object = {}): any[] {
     rmSync(outdir, { recursive: true });
   }
 }
+
+export const FLAGS = ['--release', 'mon', '-n', 'obs'];
+export const PROMETHEUS = 'prometheus-mon-kube-prometheus-stack-prometheus';
+/** Every program that `moved` has made in this file of tests. */
+export const programs: Record<string, string> = {};
+
+/** Migrates, and synthesizes the result. */
+export async function moved(input: string | object, flags = FLAGS, env = {}) {
+  const result = await migrate(input, ...flags);
+  expect(result.code === 0 || result.err).toBe(true);
+  programs[`program-${Object.keys(programs).length}`] = result.program;
+  const manifests = synthesize(result.program, env);
+  const find = (kind: string, name: string) =>
+    manifests.find((one) => one.kind === kind && one.metadata.name.includes(name));
+  const missed = result.keys.filter(({ outcome }: any) => outcome === 'not-translated').map(({ path }: any) => path);
+  return { ...result, manifests, find, missed, config: () => settingsOf(manifests, PROMETHEUS).config };
+}
+export const spec = (prometheusSpec: object) => ({ prometheus: { prometheusSpec } });
 
 /** What the compiler says of these programs, under the project's strict options. */
 export function typeErrors(programs: Record<string, string>): string {
