@@ -65,7 +65,7 @@ export class Grafana extends Workload {
       refuse(this, 'anonymousViewers', message);
     }
     const identity = this._identity;
-    const { name, namespace, labels } = identity;
+    const { name, namespace } = identity;
     const prefix = props.exposure?.routePrefix.replace(/\/$/, '') ?? '';
     this.url = `http://${name}.${namespace}.svc:${WEB.port}${prefix}`;
 
@@ -74,7 +74,6 @@ export class Grafana extends Workload {
     const downloads = nonEmpty(props.dashboardDownloads)?.map((given, index) => downloadOf(this, given, index));
     const dashboards = { ...grantDashboardAccess(identity, props.namespaces ?? Namespaces.all()), downloads };
     const sidecar = Sidecar.of(identity, {
-      labels,
       program: 'grafana-sidecar',
       options: props.sidecar,
       settings: () => ({ dashboards }),

@@ -38,7 +38,7 @@ export interface PodOptions {
    */
   readonly namespace?: string;
   /**
-   * Labels for its objects. They are not added to its pods or to any selector.
+   * Labels for its objects. They are not added to its pods, to any selector, or to its monitors, alerts and dashboards.
    * @default - none
    */
   readonly labels?: { [key: string]: string };

@@ -45,7 +45,7 @@ export type ContainerExtras = Pick<Container, 'env' | 'volumeMounts'>;
 export class Sidecar extends Construct {
   public static of(
     identity: Identity,
-    props: Pick<SidecarProps, 'labels' | 'options' | 'program' | 'requests' | 'settings'>,
+    props: Pick<SidecarProps, 'options' | 'program' | 'requests' | 'settings'>,
   ): Sidecar {
     const { scope, name, namespace, account, options } = identity;
     const shared = { name, namespace, serviceAccount: account.name, imageRegistry: options.imageRegistry };

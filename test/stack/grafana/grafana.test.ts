@@ -28,6 +28,13 @@ test("the admin's password is a file from the Secret, and visitors must sign in"
   expect(containers[0].volumeMounts).toContainEqual({ name: 'admin', mountPath: '/etc/grafana/admin', readOnly: true });
 });
 
+test("the sidecar's objects have the user's labels too", () => {
+  const manifests = grafana({ labels: { team: 'a' } });
+  const objects = ['ConfigMap', 'Role', 'RoleBinding', 'StatefulSet'].flatMap((kind) => manifests.ofKind(kind));
+  expect(objects.map(({ metadata }) => metadata.name)).toContain('grafana-settings');
+  expect(objects.filter(({ metadata }) => metadata.labels.team !== 'a')).toEqual([]);
+});
+
 test('settings stay text, and a change restarts the pod', () => {
   const settings = { users: { default_theme: 'light', login_hint: 'a #b; c' } };
   expect(ini({ settings })).toContain(
