@@ -36,7 +36,9 @@ function missedPort({ target, via, endpoint, port }: Scrape): PodOwner['ports'][
   if (declared.length === 0) return undefined;
   // A path, or a name such as `app-metrics`, shows that this port was chosen for its own metrics.
   const isDeliberate = (endpoint.path ?? '/metrics') !== '/metrics' || /metrics|prom/.test(scalarText(endpoint.port));
+  // An exporter such as kube-state-metrics serves only the metrics about itself on the port `metrics`.
+  const isExporter = /metrics|exporter/.test((via as Service).name);
   const exposed = [port, ...(via as Service).ports.map((servicePort) => servicePort.target)];
   const isReachable = declared.some(({ name = '', number }) => exposed.includes(name) || exposed.includes(number));
-  return isDeliberate || isReachable ? undefined : declared[0];
+  return isDeliberate || isExporter || isReachable ? undefined : declared[0];
 }

@@ -10,11 +10,12 @@ function findingsOf({
   exposed = [HTTP],
   endpoint = {} as ServiceEndpoint,
   podMonitor = false,
+  name = 'web',
 }) {
   const chart = new Chart(new App(), 'chart', { namespace: 'shop' });
   const workload = new Deployment(chart, 'web', { containers: [{ image: 'web', ports: declared }] });
   const ports = exposed.map(({ name, number }) => ({ name, port: number, targetPort: number }));
-  new ServiceMonitor(chart, 'metrics', { service: workload.exposeViaService({ ports }), endpoints: [endpoint] });
+  new ServiceMonitor(chart, 'metrics', { service: workload.exposeViaService({ name, ports }), endpoints: [endpoint] });
   if (podMonitor) new PodMonitor(chart, 'pods', { workload });
   return Checks.of(chart).findings();
 }
@@ -32,6 +33,7 @@ test.each([{}, { port: 'http' }])(
 test.each([
   ['the Service exposes it', { exposed: [HTTP, METRICS] }],
   ['the pods have no such port', { declared: [HTTP] }],
+  ['the Service is that of an exporter', { name: 'mon-kube-state-metrics' }],
   ['a PodMonitor scrapes it', { podMonitor: true }],
   ['the endpoint has a path of its own', { endpoint: { path: '/actuator/prometheus' } }],
 ])('it is none where %s', (_, options) => expect(findingsOf(options)).toEqual([]));
