@@ -17,6 +17,7 @@ import {
   exporter,
   kubectl,
   loadBaseImages,
+  PrometheusApi,
   readyPod,
   run,
   uniqueName,
@@ -289,5 +290,16 @@ test('what a user may not read is unchecked, and not broken', async () => {
     expect((await asViewer('smon/wrong-port')).text).toMatch(/BROKEN +port/);
   } finally {
     rmSync(folder, { recursive: true });
+  }
+});
+
+test('a monitor is loaded as soon as Prometheus has read it, before its targets are updated', async () => {
+  const { url } = await PrometheusApi.ofPod(namespaces.monitoring, 'prometheus-main-0');
+  const prometheus = new PrometheusApi(`${url}/prometheus`);
+  // In a stream of changes, Prometheus waits seconds before it creates the next scrape pool.
+  for (const name of ['new-1', 'new-2', 'new-3']) {
+    await apply([monitor(name)]);
+    await eventually(async () => expect((await prometheus.get('status/config')).yaml).toContain(`/${name}/0\n`));
+    expect((await ask('shop', `smon/${name}`)).text).toMatch(/ok +loaded/);
   }
 });

@@ -63,9 +63,13 @@ export async function notLoaded(subject: LinkInput<Reader>, lacking: readonly Po
 }
 
 async function lackingJobs(subject: LinkInput): Promise<Pod[]> {
-  const answers = await askEach<{ scrapePools: string[] }>(subject, 'scrape_pools');
-  const complete = (pools: string[]): boolean => subject.fragment.jobNames.every((job) => pools.includes(job));
-  return answers.filter(({ data }) => !complete(data.scrapePools)).map(({ pod }) => pod);
+  const { jobNames } = subject.fragment;
+  const pools = await askEach<{ scrapePools: string[] }>(subject, 'scrape_pools');
+  if (pools.every(({ data }) => jobNames.every((job) => data.scrapePools.includes(job)))) return [];
+  // A new job gets its pool only at the next update of the targets. The configuration is large, so it is read second.
+  const configs = await askEach<{ yaml: string }>(subject, 'status/config');
+  const complete = (yaml: string): boolean => jobNames.every((job) => yaml.includes(`\n- job_name: ${job}\n`));
+  return configs.filter(({ data }) => !complete(data.yaml)).map(({ pod }) => pod);
 }
 
 async function lackingRules(subject: LinkInput): Promise<Pod[]> {
