@@ -27,6 +27,14 @@ async function targetsOf(pod: LocalPod, scrapePool?: string): Promise<Record<str
   );
 }
 
+/**
+ * Without the job `quiet`, which has no view. There, Prometheus itself keeps a pod's old labels, and a Service whose
+ * deletion it learns of from a new list.
+ */
+async function viewedTargetsOf(pod: LocalPod): Promise<Record<string, any>> {
+  return Object.fromEntries(Object.entries(await targetsOf(pod)).filter(([key]) => !key.includes('/depot/quiet/')));
+}
+
 /** Where each job of the namespace shop looks for targets. */
 function searchesOf(pod: LocalPod): string[] {
   const jobs = pod.folders.config().scrape_configs.filter((job: any) => job.job_name.includes('Monitor/shop/'));
@@ -136,11 +144,13 @@ describeSealed(`indexed discovery, with the seed ${SEED}`, () => {
     // A running Prometheus keeps a pod's old labels until its slice changes, so only a new one is a fair judge.
     await each(async (pod, i) => {
       const plain = await start(`plain-${i}`, PROGRAMS[i]);
-      await eventually(async () => expect(await targetsOf(pod)).toEqual(await targetsOf(plain)), 90, 1000).catch(
-        (error) => {
-          throw new Error(`${PROGRAMS[i]}, after: ${cluster.done.join('; ')}\n${error.message}`);
-        },
-      );
+      await eventually(
+        async () => expect(await viewedTargetsOf(pod)).toEqual(await viewedTargetsOf(plain)),
+        90,
+        1000,
+      ).catch((error) => {
+        throw new Error(`${PROGRAMS[i]}, after: ${cluster.done.join('; ')}\n${error.message}`);
+      });
       await plain.prometheus.stop();
       const targets = Object.keys(await targetsOf(pod));
       expect(targets.length).toBeGreaterThan(40);
