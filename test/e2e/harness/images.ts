@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { NodeExporter, Prometheus, PrometheusAgent, PrometheusNodeAgent } from '../../../lib';
-import { DEFAULT_PROMETHEUS_VERSION } from '../../../lib/formats/version';
+import { DEFAULT_PROMETHEUS_VERSION, versionInTag } from '../../../lib/formats/version';
 import { run } from './kubectl';
 import { isSealed } from './pods';
 import { versionOfProgram } from './program';
@@ -35,7 +35,7 @@ if (isSealed) {
 /** The sealed cluster reaches no registry, so it gets an image made of a local program. Others pull the real one. */
 export async function loadImage(reference: string, program: string, path: string): Promise<void> {
   if (!isSealed) return;
-  const tagged = /^(?!localhost\/).*:v?([\d.]+)[^/]*$/.exec(reference)?.[1];
+  const tagged = reference.startsWith('localhost/') ? undefined : versionInTag(reference);
   if (tagged && !`${versionOfProgram(program)}.`.startsWith(`${tagged}.`)) {
     throw new Error(`${program} is version ${versionOfProgram(program)}, and cannot stand in for ${reference}`);
   }
